@@ -1,0 +1,20 @@
+export type StdioServer = { type: 'stdio'; command: string; args: string[]; env: Record<string, string>; cwd?: string };
+
+export type RemoteServer = {
+  type: 'http' | 'sse';
+  url: string;
+  headers: Record<string, string>;
+  /** A shell command that prints more headers as JSON. */
+  headersHelper?: string;
+};
+
+export type OpenApiServer = {
+  type: 'openapi';
+  /** The document's path or URL. */
+  document: string;
+  baseUrl?: string;
+  headers: Record<string, string>;
+};
+
+/** How to reach one server, with variables expanded. It can hold secrets: never print or store it. */
+export type ServerConfig = StdioServer | RemoteServer | OpenApiServer;

@@ -1,0 +1,22 @@
+import type { JsonObject } from './json.ts';
+
+export type JsonSchema = JsonObject;
+
+/** A tool as an MCP server lists it. Fields that we do not know are kept, so that a relay loses nothing. */
+export type Tool = {
+  name: string;
+  description?: string;
+  title?: string;
+  inputSchema: JsonSchema;
+  outputSchema?: JsonSchema;
+  annotations?: { readOnlyHint?: boolean; destructiveHint?: boolean; [hint: string]: unknown };
+  _meta?: JsonObject;
+  [field: string]: unknown;
+};
+
+/** A tool as the Messages API receives it. */
+export type ApiTool = { name: string; description?: string; input_schema: JsonSchema };
+
+export function toApiTool(tool: Tool): ApiTool {
+  return { name: tool.name, description: tool.description, input_schema: tool.inputSchema };
+}

@@ -1,0 +1,30 @@
+/** A whole number with thousands separators. `toLocaleString` would cost a status line a third of its time. */
+export function figure(value: number): string {
+  return String(Math.round(value) || 0).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** A figure in at most five characters: 950, 12.4k, 208k, 1.6M. */
+export function shortFigure(value: number): string {
+  const size = Math.abs(value);
+  const [unit, suffix] =
+    size >= 999.5e6 ? [1e9, 'B'] : size >= 999.5e3 ? [1e6, 'M'] : size >= 999.5 ? [1e3, 'k'] : [1, ''];
+  return `${Number((value / unit).toFixed(unit > 1 && size / unit < 99.95 ? 1 : 0))}${suffix}`;
+}
+
+/** A fraction as a percentage, never rounding something down to nothing. */
+export function percent(fraction: number): string {
+  if (fraction > 0 && fraction < 0.0005) return '<0.1%';
+  return `${Number((fraction * 100).toFixed(Math.abs(fraction) < 0.1 ? 1 : 0))}%`;
+}
+
+/** `plural(3, 'tool')` is "3 tools". */
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${figure(count)} ${count === 1 ? one : many}`;
+}
+
+/** How long ago, from a length of time in milliseconds. */
+export function ago(ms: number): string {
+  if (ms < 6e4) return 'just now';
+  if (ms < 36e5) return `${Math.floor(ms / 6e4)} min ago`;
+  return ms < 864e5 ? `${Math.floor(ms / 36e5)} h ago` : `${plural(Math.floor(ms / 864e5), 'day')} ago`;
+}

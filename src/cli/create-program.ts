@@ -1,0 +1,28 @@
+import { Command } from 'commander';
+import { version } from '../version.ts';
+import { commandList, type CommandModule } from './command-list.ts';
+import { examples } from './examples.ts';
+
+export async function createProgram(chosen: string | undefined): Promise<Command> {
+  const program = new Command('mcptare')
+    .description('See what MCP servers add to every request of a coding agent, and cut it safely.')
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .showHelpAfterError('Add --help to see the options and examples.')
+    .addHelpText(
+      'after',
+      examples({
+        mcptare: 'audit this project',
+        'mcptare demo': 'see an audit of a sample home',
+        'mcptare fix --dry-run': 'see what the advice would change',
+      }),
+    );
+  for (const [heading, commands] of Object.entries(commandList)) {
+    for (const [name, summary] of Object.entries(commands)) {
+      const command = program.command(name).description(summary).helpGroup(heading);
+      if (name === chosen) ((await import(`#dist/${name}.command`)) as CommandModule).define(command);
+    }
+  }
+  return program;
+}

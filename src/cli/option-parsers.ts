@@ -1,0 +1,33 @@
+import { InvalidArgumentError } from 'commander';
+
+/** For an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function wholeNumber(value: string): number {
+  if (!/^\d{1,15}$/.test(value.trim())) throw new InvalidArgumentError('Give a whole number, such as 2000.');
+  return Number(value);
+}
+
+const unitMs: Record<string, number> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
+
+/** A length of time such as `30d`, in milliseconds. */
+export function duration(value: string): number {
+  const [, amount, unit = ''] = /^(\d{1,5})\s*([smhdw])$/.exec(value.trim().toLowerCase()) ?? [];
+  const ms = Number(amount) * (unitMs[unit] ?? NaN);
+  if (!(ms > 0)) throw new InvalidArgumentError('Give a length of time, such as 12h, 30d or 2w.');
+  return ms;
+}
+
+/** The start of a period, as `30d`, `2026-12-01` (UTC) or `all`, in epoch milliseconds. `all` is 0. */
+export function since(value: string): number {
+  if (value.trim().toLowerCase() === 'all') return 0;
+  const day = /^\d{4}-\d\d-\d\d$/.test(value) ? new Date(value) : undefined;
+  if (day?.toJSON()?.startsWith(value)) return day.getTime();
+  try {
+    return Math.max(0, Date.now() - duration(value));
+  } catch {
+    throw new InvalidArgumentError('Give a length of time such as 30d, a date such as 2026-12-01, or all.');
+  }
+}

@@ -1,0 +1,28 @@
+import stringWidth from 'string-width';
+import { plain } from './plain.ts';
+
+/** Cuts text to a number of terminal cells, marking the cut. */
+export function truncate(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
+  let kept = '';
+  for (const character of text) {
+    if (stringWidth(kept + character) >= width) break;
+    kept += character;
+  }
+  return `${kept}…`;
+}
+
+/** Breaks outside text into safe lines. A word longer than a line, such as a path, stays whole so that it can be copied. */
+export function wrap(text: string, columns: number, first = '', rest = ' '.repeat(first.length)): string[] {
+  const lines: string[] = [];
+  let line: string | undefined;
+  for (const word of plain(text).split(' ')) {
+    if (line === undefined) line = first + word;
+    else if (stringWidth(`${line} ${word}`) <= columns) line += ` ${word}`;
+    else {
+      lines.push(line);
+      line = rest + word;
+    }
+  }
+  return [...lines, line ?? first];
+}

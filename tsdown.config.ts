@@ -1,0 +1,29 @@
+import { readdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import { defineConfig } from 'tsdown';
+
+const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map(
+  (file) => `src/${file.replaceAll('\\', '/')}`,
+);
+const entries = (pattern: RegExp, suffix = '') =>
+  Object.fromEntries(
+    sources.filter((file) => pattern.test(file)).map((file) => [basename(file, '.ts') + suffix, file]),
+  );
+
+export default defineConfig({
+  entry: {
+    main: 'src/cli/main.ts',
+    ...entries(/^src\/cli\/commands\/[\w-]+\.ts$/, '.command'),
+    ...entries(/\.worker\.ts$/),
+  },
+  platform: 'node',
+  target: 'node20.19',
+  fixedExtension: false,
+  dts: false,
+  report: false,
+  logLevel: 'warn',
+  // Everything but `dependencies` is bundled: one read per command starts far sooner than a tree of packages.
+  deps: { onlyBundle: false },
+  // jsonc-parser's UMD build hides its imports from bundlers.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+});
