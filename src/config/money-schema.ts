@@ -1,3 +1,24 @@
 import * as z from 'zod';
 
-export const moneySchema = z.strictObject({});
+const perMillion = z.number().nonnegative();
+
+const priceSchema = z.strictObject({
+  input: perMillion,
+  output: perMillion,
+  cacheWrite: perMillion.optional().describe('Kept for five minutes. By default 1.25 times the input.'),
+  cacheWrite1h: perMillion.optional().describe('Kept for an hour. By default twice the input.'),
+  cacheRead: perMillion.optional().describe("By default the model's usual share of the input, or a tenth."),
+});
+
+export const moneySchema = z.strictObject({
+  currency: z
+    .string()
+    .regex(/^[A-Za-z]{3}$/, 'Give a three-letter code, such as EUR')
+    .optional()
+    .describe('The currency to show money in. Any but USD needs a rate.'),
+  rate: z.number().positive().optional().describe('Units of the currency to one US dollar.'),
+  prices: z
+    .record(z.string(), priceSchema)
+    .optional()
+    .describe('US dollars per million tokens, by model id. These replace the built-in prices.'),
+});

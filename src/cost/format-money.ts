@@ -1,0 +1,19 @@
+import { figure } from '../catalog/wording.ts';
+
+const symbols = new Map([
+  ['USD', '$'],
+  ['EUR', '€'],
+  ['GBP', '£'],
+  ['JPY', '¥'],
+  ['INR', '₹'],
+]);
+
+/** $1,204, $12.40, $0.073 or $0.0037: small amounts keep two digits that say something. No price is a dash. */
+export function formatMoney(amount: number | null | undefined, { currency }: { currency: string }): string {
+  if (amount === undefined || amount === null) return '-';
+  const symbol = symbols.get(currency) ?? `${currency} `;
+  const size = Math.abs(amount);
+  if (size > 0 && size < 0.00005) return `<${symbol}0.0001`;
+  const decimals = size === 0 || size >= 0.0995 ? 2 : size >= 0.00995 ? 3 : 4;
+  return `${amount < 0 ? '-' : ''}${symbol}${size >= 99.995 ? figure(size) : size.toFixed(decimals)}`;
+}
