@@ -1,0 +1,31 @@
+import { matchesPattern } from '../catalog/pattern.ts';
+import type { PermissionRule, Permissions } from './setup.ts';
+
+/** What the rules say of a whole tool. Deny beats ask, and ask beats allow, whichever file holds them. */
+export function permissionOf(permissions: Permissions, wireName: string): PermissionRule['behaviour'] | undefined {
+  return (['deny', 'ask', 'allow'] as const).find((behaviour) =>
+    permissions.rules.some((rule) => rule.behaviour === behaviour && covers(rule, wireName)),
+  );
+}
+
+/** The deny rules that take a tool out of the request. Old versions only refuse the calls that a wider rule covers. */
+export function removingRules(permissions: Permissions, wireName: string): PermissionRule[] {
+  return permissions.rules.filter(
+    (rule) =>
+      rule.behaviour === 'deny' && (permissions.globsRemoveTools ? covers(rule, wireName) : rule.rule === wireName),
+  );
+}
+
+function covers({ rule, behaviour }: PermissionRule, wireName: string): boolean {
+  if (rule === wireName) return true;
+  const isMcp = rule.startsWith('mcp__');
+  const name = isMcp ? rule : rule.replace(/\(\*?\)$/, '');
+  if (name.includes('(')) return false;
+  if (!name.includes('*')) {
+    const namesServer = isMcp && !name.includes('__', 'mcp__'.length);
+    return namesServer ? wireName.startsWith(`${name}__`) : name === wireName;
+  }
+  // A glob grants permission only within one named server.
+  if (behaviour === 'allow' && !/^mcp__[^*]+__/.test(name)) return false;
+  return matchesPattern(name, wireName);
+}

@@ -1,0 +1,149 @@
+import type { JsonObject } from '../catalog/json.ts';
+import type { RemoteServer, StdioServer } from '../catalog/server-config.ts';
+import type { BuiltinSizes } from './builtin-sizes.ts';
+import type { Behaviour } from './versions.ts';
+
+/** Where a setting can come from, weakest first. `global` is `~/.claude.json`. */
+export type Source = 'shell' | 'global' | 'user' | 'project' | 'local' | 'flag' | 'managed';
+
+/** A place in the config. `path` leads to the value inside `file`; the shell and inline flags have neither. */
+export type Origin = { source: Source; file?: string; line?: number; path?: (string | number)[] };
+
+export type SetupFile = {
+  file: string;
+  kind: 'global' | 'settings' | 'servers' | 'plugin' | 'agent';
+  source: Source;
+  /** `void`: it is there, but Claude Code ignores all of it. `misplaced`: Claude Code never looks at this path. */
+  state: 'read' | 'missing' | 'void' | 'misplaced';
+  /** Why it is void, such as "it has a comment". */
+  fault?: { message: string; line?: number; column?: number };
+  /** Milliseconds since the epoch. Claude Code rewrites the `global` file all the time. */
+  modifiedAt?: number;
+  /** The parsed content, even of a void file where it can be made out. It can hold secrets. */
+  content?: JsonObject;
+};
+
+export type EnvSetting = Origin & { value: string };
+
+/** The winning value of a variable, and those that it overrode, strongest first. Values can be secrets. */
+export type EnvValue = EnvSetting & { overrides: EnvSetting[] };
+
+export type PermissionRule = Origin & { behaviour: 'deny' | 'ask' | 'allow'; rule: string };
+
+export type Permissions = {
+  rules: PermissionRule[];
+  /** Whether this version lets a glob or a bare `mcp__server` take tools out of the request. */
+  globsRemoveTools: boolean;
+};
+
+export type Hook = Origin & { event: string; matcher?: string };
+
+export type ServerScope = 'managed' | 'flag' | 'local' | 'project' | 'user' | 'plugin';
+
+/**
+ * - `disabled`: in the project's `disabledMcpServers`.
+ * - `rejected`: a `.mcp.json` server in `disabledMcpjsonServers`.
+ * - `denied`: by `deniedMcpServers` or `allowedMcpServers`.
+ * - `excluded`: by `managed-mcp.json` or a flag.
+ * - `shadowed`: by an entry of the same name or, for a plugin's, of the same command.
+ * - `invalid`: Claude Code skips the entry.
+ */
+export type ServerState =
+  | 'active'
+  | 'needs-approval'
+  | 'disabled'
+  | 'rejected'
+  | 'denied'
+  | 'excluded'
+  | 'shadowed'
+  | 'invalid';
+
+export type SetupServer = {
+  /** As Claude Code shows it, such as `plugin:pl:p`. */
+  name: string;
+  scope: ServerScope;
+  /** Where the entry is written. */
+  origin: Origin;
+  /** The entry as written, variables unexpanded. It can hold secrets. */
+  entry: unknown;
+  /** Absent when the entry is invalid. Give it to a process only when `safeToStart`. */
+  config?: StdioServer | RemoteServer;
+  alwaysLoad?: boolean;
+  unsetVariables: string[];
+  state: ServerState;
+  /** For any state but `active`: why, in a few words, and the setting that did it. */
+  stateReason?: string;
+  stateOrigin?: Origin;
+  /** Active, and nothing in `config` comes from a project that the user has not trusted and approved. */
+  safeToStart: boolean;
+  /** Why an active server is not safe to start. */
+  unsafeReason?: string;
+  plugin?: { id: string; root: string };
+  /** Other entries of this name, and plugin servers of this command, that lose to this one. */
+  shadows: SetupServer[];
+};
+
+/** Claude Code's own command-line options that change what it sends. */
+export type Flags = {
+  /** JSON text, or a file. */
+  settings?: string;
+  settingSources?: string[];
+  /** Each is JSON text, or a file. */
+  mcpConfig?: string[];
+  strictMcpConfig?: boolean;
+  pluginDirs?: string[];
+  disallowedTools?: string[];
+  tools?: string[];
+  agent?: string;
+  bare?: boolean;
+  safeMode?: boolean;
+};
+
+export type ClaudeVersion = {
+  value: string;
+  /** `assumed`: no Claude Code was found, so the newest version that mcptare knows stands in. */
+  from: 'option' | 'installed' | 'assumed';
+};
+
+export type Provider = 'anthropic' | 'custom' | 'bedrock' | 'vertex' | 'foundry';
+
+export type SetupPaths = {
+  /** `~/.claude`, or CLAUDE_CONFIG_DIR. Transcripts are under it. */
+  configDir: string;
+  /** `~/.claude.json`. */
+  globalConfig: string;
+  userSettings: string;
+  projectSettings: string;
+  /** The `settings.local.json` that a new setting for this project belongs in. */
+  localSettings: string;
+  managedDir: string;
+  /** The real path of the folder that Claude Code starts in. */
+  cwd: string;
+  /** This project's key in the `projects` of `globalConfig`: the main checkout's root, or else `cwd`. */
+  projectKey: string;
+};
+
+/** Everything on disk and in the environment that decides what Claude Code sends from one folder. */
+export type Setup = {
+  version: ClaudeVersion;
+  behaviour: Behaviour;
+  builtinSizes: BuiltinSizes;
+  /** `id` has aliases such as `opus` resolved. */
+  model: { id: string; from: 'option' | 'env' | 'settings' | 'default'; origin?: Origin };
+  provider: Provider;
+  paths: SetupPaths;
+  /** Whether the user has accepted Claude Code's trust dialog for this folder, or passed `--trust-project`. */
+  trusted: boolean;
+  /** Every file that was looked for. */
+  files: SetupFile[];
+  env: Map<string, EnvValue>;
+  /** The environment for any process that we start: the shell and the settings, but not an untrusted project's. */
+  processEnv: Record<string, string>;
+  permissions: Permissions;
+  hooks: Hook[];
+  /** When only some tools are offered: by `--tools`, `--bare`, or the `tools:` of a main-thread agent. */
+  toolList?: Origin & { tools: string[]; by: string; coversMcp: boolean };
+  /** One for each name, in any state. */
+  servers: SetupServer[];
+  flags: Flags;
+};

@@ -1,0 +1,136 @@
+/** Everything that Claude Code does differently from one version to another. */
+export type Behaviour = {
+  /** A custom ANTHROPIC_BASE_URL turns Tool Search off unless ENABLE_TOOL_SEARCH is set. */
+  customUrlTurnsSearchOff: boolean;
+  /** When the endpoint refuses deferred tools, it silently sends everything up front. */
+  fallsBackOnRejection: boolean;
+  /** Vertex needs ENABLE_TOOL_SEARCH to be set. */
+  vertexNeedsOptIn: boolean;
+  betasSwitchTurnsSearchOff: boolean;
+  /** Models that cannot search. */
+  unsupportedModels: RegExp;
+  /** Models that get a window of 1M without `[1m]`. */
+  longWindowModels: RegExp | undefined;
+  /** What `opus`, `sonnet` and `haiku` mean, and which of them is the default. */
+  models: { opus: string; sonnet: string; haiku: string; default: 'opus' | 'sonnet'; foundry: string };
+  /** Below the `auto` threshold, tools are sent in full and still announced by name. */
+  announcesBelowThreshold: boolean;
+  alwaysLoad: boolean;
+  /** A server's `alwaysLoad: false` beats its tools' own `_meta`. */
+  serverOverridesToolMeta: boolean;
+  globsRemoveTools: boolean;
+  /** Started in a subfolder of a checkout, it also reads the root's `settings.local.json`. */
+  readsRootLocalSettings: boolean;
+  /** A name such as `plugin:a:b` in `deniedMcpServers` voids the whole file. */
+  oddServerNameVoidsSettings: boolean;
+  /** Characters kept of instructions and of a description sent up front. */
+  descriptionCap: number;
+  /** Characters kept of a description loaded by search. */
+  searchedDescriptionCap: number;
+  /** CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH replaces both caps. */
+  capVariable: boolean;
+  longestToolName: number;
+  /** What becomes of a tool whose schema has `anyOf`, `oneOf` or `allOf` at its root. */
+  rootUnion: 'sent' | 'dropped' | 'flattened';
+  dropsInvalidSchemas: boolean;
+  hidesAppTools: boolean;
+};
+
+const OLDEST: Behaviour = {
+  customUrlTurnsSearchOff: true,
+  fallsBackOnRejection: false,
+  vertexNeedsOptIn: false,
+  betasSwitchTurnsSearchOff: false,
+  unsupportedModels: /haiku/,
+  longWindowModels: undefined,
+  models: {
+    opus: 'claude-opus-4-6',
+    sonnet: 'claude-sonnet-4-6',
+    haiku: 'claude-haiku-4-5-20251001',
+    default: 'sonnet',
+    foundry: 'claude-sonnet-4-5',
+  },
+  announcesBelowThreshold: false,
+  alwaysLoad: false,
+  serverOverridesToolMeta: false,
+  globsRemoveTools: false,
+  readsRootLocalSettings: false,
+  oddServerNameVoidsSettings: true,
+  descriptionCap: Infinity,
+  searchedDescriptionCap: Infinity,
+  capVariable: false,
+  longestToolName: Infinity,
+  rootUnion: 'sent',
+  dropsInvalidSchemas: false,
+  hidesAppTools: false,
+};
+
+/** Each row holds what changed, at the first version known to behave that way. A new release is a new row. */
+const CHANGES: [version: string, change: Partial<Behaviour>][] = [
+  ['2.1.84', { descriptionCap: 2048, searchedDescriptionCap: 2048 }],
+  ['2.1.119', { vertexNeedsOptIn: true }],
+  ['2.1.121', { alwaysLoad: true }],
+  ['2.1.221', { vertexNeedsOptIn: false }],
+  [
+    '2.1.240',
+    {
+      betasSwitchTurnsSearchOff: true,
+      unsupportedModels: /claude-3-(5-)?haiku/,
+      longWindowModels: /(opus|sonnet|fable)-5(?![-.]\d\b)|opus-4-[78]/,
+      models: { ...OLDEST.models, opus: 'claude-opus-5', sonnet: 'claude-sonnet-5', default: 'opus' },
+      announcesBelowThreshold: true,
+      globsRemoveTools: true,
+      readsRootLocalSettings: true,
+      oddServerNameVoidsSettings: false,
+    },
+  ],
+  ['2.1.280', { capVariable: true }],
+  ['2.1.295', { searchedDescriptionCap: 16_384 }],
+  ['2.1.296', { descriptionCap: 4096 }],
+  ['2.1.304', { customUrlTurnsSearchOff: false, fallsBackOnRejection: true }],
+  [
+    '2.1.310',
+    {
+      unsupportedModels: /claude-3/,
+      longWindowModels: /(opus|sonnet|haiku|fable)-5(?![-.][26]\b)|opus-4-[78]/,
+      models: {
+        opus: 'claude-opus-5-5',
+        sonnet: 'claude-sonnet-5-5',
+        haiku: 'claude-haiku-5-5',
+        default: 'opus',
+        foundry: 'claude-sonnet-4-5',
+      },
+      serverOverridesToolMeta: true,
+      longestToolName: 128,
+      rootUnion: 'dropped',
+      hidesAppTools: true,
+    },
+  ],
+  [
+    '2.1.358',
+    {
+      longWindowModels: /(opus|sonnet|haiku|fable|mythos)-5|opus-4-[78]/,
+      models: {
+        opus: 'claude-opus-5-6',
+        sonnet: 'claude-sonnet-5-6',
+        haiku: 'claude-haiku-5-5',
+        default: 'opus',
+        foundry: 'claude-sonnet-5-6',
+      },
+      rootUnion: 'flattened',
+      dropsInvalidSchemas: true,
+    },
+  ],
+];
+
+export const NEWEST_VERSION = CHANGES.at(-1)![0];
+
+export function compareVersions(a: string, b: string): number {
+  const [left, right] = [a, b].map((version) => version.split('.').map((part) => Number.parseInt(part, 10)));
+  return [0, 1, 2].map((index) => left![index]! - right![index]!).find(Boolean) ?? 0;
+}
+
+export function behaviourOf(version: string): Behaviour {
+  const changes = CHANGES.filter(([since]) => compareVersions(since, version) <= 0);
+  return changes.reduce((behaviour, [, change]) => ({ ...behaviour, ...change }), OLDEST);
+}

@@ -1,0 +1,107 @@
+import type { ApiTool } from '../catalog/tool.ts';
+import type { Basis, Count } from './counter.ts';
+
+export type Loading = 'upfront' | 'deferred' | 'removed';
+
+/** Why a tool is loaded as it is. */
+export type LoadingCause =
+  | 'tool-search'
+  | 'tool-search-off'
+  | 'built-in'
+  | 'server-always-load'
+  | 'tool-always-load'
+  | 'denied'
+  | 'not-in-agent'
+  | 'name-collision'
+  | 'name-too-long'
+  | 'invalid-schema'
+  | 'hidden';
+
+export type ScenarioTool = {
+  /** As its server lists it. */
+  name: string;
+  wireName: string;
+  loading: Loading;
+  cause: LoadingCause;
+  /** Exactly what is sent once the tool is loaded or, where that is not known, only its size. */
+  definition: ApiTool | Count;
+  /** Whether its name is in the list of tools that search can load. Below the `auto` threshold, up-front tools are too. */
+  announced: boolean;
+  /** Set when the description is cut: its full length, and the length that is sent. */
+  truncated?: Truncation;
+};
+
+export type Truncation = { length: number; cap: number };
+
+export type ScenarioServer = {
+  name: string;
+  tools: ScenarioTool[];
+  /** The server's block of instructions as sent, or only its size. */
+  instructions?: string | Count;
+  instructionsTruncated?: Truncation;
+};
+
+/** `resources` tools are Claude Code's own, but are there only because some server offers resources. */
+export type BuiltinTool = ScenarioTool & { group: 'always' | 'deferrable' | 'resources' };
+
+export type ToolSearchCause =
+  | 'default'
+  | 'setting-on'
+  | 'auto-above-threshold'
+  | 'setting-off'
+  | 'auto-below-threshold'
+  | 'betas-disabled'
+  | 'custom-base-url'
+  | 'provider'
+  | 'model'
+  | 'tool-denied'
+  | 'tool-not-listed'
+  | 'observed';
+
+/** One reason for Tool Search being on or off, and the place that holds it. */
+export type ToolSearchReason = {
+  cause: ToolSearchCause;
+  /** One sentence, naming the setting. It holds no secret. */
+  reason: string;
+  /** The environment variable that decided it, if one did. */
+  variable?: string;
+  /** Absent when the cause is in the shell, a flag, or no setting at all. */
+  file?: string;
+  line?: number;
+};
+
+export type ToolSearch = ToolSearchReason & {
+  enabled: boolean;
+  /** Every cause that would turn it off on its own, the deciding one first. Empty when it is on. */
+  blockers: ToolSearchReason[];
+  /** In `auto` mode: deferral starts when `deferrableTokens` reaches `tokens`. */
+  threshold?: { percent: number; tokens: number; deferrableTokens: number };
+};
+
+/** What a client puts in the first request of a conversation. */
+export type Scenario = {
+  model: string;
+  window: number;
+  toolSearch: ToolSearch;
+  servers: ScenarioServer[];
+  builtins: BuiltinTool[];
+  fixed: {
+    /** The request's frame, the system prompt and the texts that go with it, in an empty project. */
+    system: number;
+    /** What having any tool announced or deferred adds, once. */
+    search: number;
+    /** The heading above all servers' instructions. */
+    instructionsHeader: number;
+    /** Of these figures. */
+    basis: Basis;
+  };
+};
+
+/** A server known only by its sizes, from a transcript or a baseline. */
+export type SizedCatalog = {
+  sizes: { wireName: string; tokens: number; alwaysLoad?: boolean }[];
+  instructionTokens: number;
+  /** Whether it offers resources. */
+  resources?: boolean;
+  basis: Basis;
+};
