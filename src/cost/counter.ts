@@ -10,6 +10,8 @@ export type Count = { tokens: number; basis: Basis };
 /** Counts tokens for one model. */
 export type Counter = {
   basis: 'estimated' | 'counted';
+  /** For the user: why the vocabulary is not at hand. */
+  whyEstimated?: string;
   model: Model;
   family: TokenizerFamily;
   text(text: string): number;

@@ -1,0 +1,91 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { TokenizerFamily } from '../cost/model.ts';
+import { McptareError, messageOf } from '../error.ts';
+import { cacheFile } from '../system/cache-file.ts';
+import { isOffline, type Host } from '../system/host.ts';
+import { writePrivate } from '../system/write-private.ts';
+import { vocabularyAddress, vocabularyFiles } from './vocabulary-files.ts';
+
+const retryAfterMs = 24 * 36e5;
+const answerTimeoutMs = 4000;
+const downloadTimeoutMs = 30_000;
+const maxBytes = 8 * 2 ** 20;
+
+/** A family's vocabulary file with its hash checked, or why it cannot be had. */
+export type Found = { bytes: Buffer } | { reason: string };
+
+/** Looks in MCPTARE_VOCABULARY, then in the cache, and then downloads. A failed download is not tried again for a day. */
+export async function findVocabulary(host: Host, family: TokenizerFamily): Promise<Found> {
+  const { name, sha256 } = vocabularyFiles[family];
+  const isGenuine = (bytes: Buffer): boolean => createHash('sha256').update(bytes).digest('hex') === sha256;
+
+  const given = host.env.MCPTARE_VOCABULARY && resolve(host.cwd, host.env.MCPTARE_VOCABULARY, name);
+  if (given) {
+    const bytes = readIfPossible(given);
+    if (!bytes) return { reason: `${given} cannot be read` };
+    return isGenuine(bytes) ? { bytes } : { reason: `${given} has the wrong SHA-256` };
+  }
+
+  const cached = join(host.dirs.cache, 'vocabulary', name);
+  const kept = readIfPossible(cached);
+  if (kept && isGenuine(kept)) return { bytes: kept };
+  if (isOffline(host)) return { reason: 'MCPTARE_OFFLINE forbids downloading the vocabulary' };
+
+  const address = `${(host.env.MCPTARE_VOCABULARY_URL || vocabularyAddress).replace(/\/$/, '')}/${name}`;
+  const failure = cacheFile<{ at: number; source: string; reason: string }>(host, 'vocabulary/failure', 1);
+  const source = createHash('sha256').update(address.slice(0, -name.length)).digest('hex');
+  const last = failure.read();
+  if (last?.source === source && Math.abs(Date.now() - last.at) < retryAfterMs) return { reason: last.reason };
+  try {
+    const bytes = await download(address);
+    if (!isGenuine(bytes)) throw new McptareError('download-failed', 'wrong SHA-256');
+    keep(cached, bytes);
+    return { bytes };
+  } catch (error) {
+    const cause = error instanceof McptareError ? messageOf(error) : 'no connection';
+    const reason = `the vocabulary could not be downloaded (${cause}), and is tried again after a day`;
+    failure.write({ at: Date.now(), source, reason });
+    return { reason };
+  }
+}
+
+function readIfPossible(file: string): Buffer | undefined {
+  try {
+    return readFileSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+function keep(file: string, bytes: Buffer): void {
+  try {
+    writePrivate(file, bytes, { durable: false });
+  } catch {
+    // A read-only home still gets exact counts in this run.
+  }
+}
+
+async function download(address: string): Promise<Buffer> {
+  const abort = new AbortController();
+  const giveUp = (): void => abort.abort(new McptareError('download-failed', 'timed out'));
+  let timer = setTimeout(giveUp, answerTimeoutMs);
+  try {
+    const response = await fetch(address, { signal: abort.signal });
+    clearTimeout(timer);
+    timer = setTimeout(giveUp, downloadTimeoutMs);
+    if (!response.ok) throw new McptareError('download-failed', `HTTP ${response.status}`);
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of response.body ?? []) {
+      size += chunk.length;
+      if (size > maxBytes) throw new McptareError('download-failed', 'too large');
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  } finally {
+    clearTimeout(timer);
+    abort.abort();
+  }
+}
