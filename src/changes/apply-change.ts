@@ -1,0 +1,87 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { sameJson } from '../catalog/json.ts';
+import { codeOf } from '../error.ts';
+import type { Host } from '../system/host.ts';
+import { writePrivate } from '../system/write-private.ts';
+import { changedMeanwhile } from './draft.ts';
+import { digestOf, nextId, originalOf, removeEntry, withJournal, writeEntry, type Entry } from './journal.ts';
+import { changeOf, type Change } from './list-changes.ts';
+import { planFile, type Plan, type PlannedFile } from './plan-change.ts';
+import type { Step } from './step.ts';
+import { removeEmptyFolders, revertEntry } from './undo.ts';
+import { swapText, targetOf } from './user-file.ts';
+
+/** `label` names the change in `undo --list`. `note` is JSON that `listChanges` gives back. */
+export type About = { label: string; note?: unknown };
+
+const attempts = 3;
+
+/**
+ * Carries out a plan on the files as they are now, so that what others wrote since it was made is kept. Either every
+ * file changes or none does. Returns nothing when there was nothing left to do.
+ */
+export async function applyChange(host: Host, plan: Plan, about: About): Promise<Change | undefined> {
+  if (plan.files.length === 0) return undefined;
+  const paths = plan.files.map(({ file }) => file);
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await withJournal(host, paths, () => write(host, plan, about));
+    } catch (error) {
+      if (codeOf(error) !== 'file-changed' || attempt === attempts) throw error;
+    }
+  }
+}
+
+function write(host: Host, plan: Plan, about: About): Change | undefined {
+  const files = plan.files.map(replan).filter(({ steps }) => steps.length > 0);
+  if (files.length === 0) return undefined;
+  const entry: Entry = {
+    id: nextId(host),
+    time: Date.now(),
+    ...about,
+    complete: false,
+    files: files.map(({ before, after, ...rest }) => ({
+      ...rest,
+      before: before === undefined ? undefined : digestOf(before),
+      after: digestOf(after),
+    })),
+    folders: [...new Set(files.flatMap(({ file }) => missingFolders(targetOf(file))))].sort().reverse(),
+  };
+  let written = 0;
+  try {
+    for (const [index, { before }] of files.entries()) {
+      if (before !== undefined) writePrivate(originalOf(host, entry.id, index), before);
+    }
+    writeEntry(host, entry);
+    for (const { file, before, after } of files) {
+      mkdirSync(dirname(targetOf(file)), { recursive: true });
+      swapText(file, before, after);
+      written++;
+    }
+    writeEntry(host, { ...entry, complete: true });
+  } catch (error) {
+    revertEntry(host, { ...entry, files: entry.files.slice(0, written) });
+    removeEmptyFolders(entry);
+    removeEntry(host, entry.id);
+    throw error;
+  }
+  return changeOf(entry, 'holds');
+}
+
+/** The user agreed to replace the values that the diff showed, and no others. */
+function replan({ file, syntax, steps }: PlannedFile): PlannedFile {
+  const current = planFile(file, syntax, steps);
+  const wasShown = (step: Step): boolean => steps.some((planned) => sameJson(essence(planned), essence(step)));
+  if (!current.steps.every(wasShown)) throw changedMeanwhile(file);
+  return current;
+}
+
+function essence(step: Step): unknown {
+  return { ...step, existing: undefined };
+}
+
+function missingFolders(file: string): string[] {
+  const folder = dirname(file);
+  return existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
+}

@@ -1,0 +1,69 @@
+import { isJsonObject } from '../catalog/json.ts';
+import { isSecretName, redact } from '../system/redact.ts';
+import type { Plan } from './plan-change.ts';
+import type { Step } from './step.ts';
+
+/** The lines that go and come at one place, such as `permissions.deny`. */
+export type Hunk = { place: string; removed: string[]; added: string[] };
+
+export type FileDiff = { file: string; created: boolean; hunks: Hunk[] };
+
+/**
+ * What a plan changes, safe to show. It lists values and not the lines around them, because a neighbouring line can
+ * hold a secret, and a file can be one line long.
+ */
+export function diffOf(plan: Plan): FileDiff[] {
+  return plan.files.map(({ file, before, steps }) => {
+    const hunks = new Map<string, Hunk>();
+    for (const step of steps) {
+      const place = placeOf(step);
+      const hunk = hunks.get(place) ?? { place, removed: [], added: [] };
+      const { removed, added } = linesOf(step);
+      hunk.removed.push(...removed);
+      hunk.added.push(...added);
+      hunks.set(place, hunk);
+    }
+    return { file, created: before === undefined, hunks: [...hunks.values()] };
+  });
+}
+
+export function placeOf(step: Step): string {
+  if (step.op === 'replace') return 'text';
+  const keys = step.path.map((key) => (/^[\w$-]+$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`));
+  return keys.join('').replace(/^\./, '');
+}
+
+function linesOf(step: Step): Omit<Hunk, 'place'> {
+  if (step.op === 'replace') {
+    const lines = (text: string): string[] => redact(text).split(/\r?\n/).filter(Boolean);
+    const [old, next] = [lines(step.find), lines(step.text)];
+    return { removed: old.filter((line) => !next.includes(line)), added: next.filter((line) => !old.includes(line)) };
+  }
+  const show = (value: unknown): string[] => (value === undefined ? [] : shown(value, step.path));
+  if (step.op === 'drop') return { removed: show(step.value), added: [] };
+  return { removed: show(step.previous), added: step.op === 'unset' ? [] : show(step.value) };
+}
+
+function shown(value: unknown, path: string[]): string[] {
+  const safe = masked(value, path);
+  const line = JSON.stringify(safe);
+  return (line.length <= 72 ? line : JSON.stringify(safe, null, 2)).split('\n');
+}
+
+const harmless = /^(?:true|false|yes|no|on|off|auto(?::\d+%?)?|\d{0,4}|(?:\w+ )?\$\{[\w:-]+?(?::-)?\})$/i;
+
+/** A variable or header can hold a secret under any name, so only switches and `${VAR}` are let through there. */
+function masked(value: unknown, path: string[]): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => masked(item, [...path, flagBefore(value, index)]));
+  if (isJsonObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, masked(item, [...path, key])]));
+  if (typeof value !== 'string' && typeof value !== 'number') return value;
+  const isGuarded = /^(?:env|(?:http_)?headers)$/.test(path.at(-2) ?? '') || isSecretName(path.at(-1) ?? '');
+  if (isGuarded && !harmless.test(String(value).trim())) return '***';
+  return typeof value === 'string' ? redact(value.replace(/(\$\{\w+:-)[^}]+/g, '$1***')) : value;
+}
+
+function flagBefore(list: unknown[], index: number): string {
+  const flag = list[index - 1];
+  return typeof flag === 'string' && /^-[\w-]+$/.test(flag) ? flag : '';
+}

@@ -1,0 +1,105 @@
+import { stripComments } from 'jsonc-parser';
+import { isJsonObject, sameJson, valueAt } from '../catalog/json.ts';
+import { McptareError } from '../error.ts';
+import type { Operation, Syntax, TextOperation, ValueOperation } from '../system/edit.ts';
+import { parseJson } from '../system/parse-json.ts';
+import { parseToml } from '../system/parse-toml.ts';
+import { lineEndOf, splice } from '../system/splice/layout.ts';
+import { spliceJson } from '../system/splice/splice-json.ts';
+import { spliceToml } from '../system/splice/splice-toml.ts';
+import { isDone, stepOf, valueAfter, type Step } from './step.ts';
+
+/** One file's text, edited in memory. */
+export type Draft = {
+  valueAt(path: string[]): unknown;
+  isDone(operation: Operation): boolean;
+  /** Returns nothing when there was nothing to do. */
+  apply(operation: Operation): Step | undefined;
+  /** The text, once it has been read back and found to hold the changes and no others. */
+  finish(): string;
+};
+
+export function draftOf(file: string, syntax: Syntax, original = ''): Draft {
+  const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
+  let text = original.slice(bom.length);
+  let parsed: { root: unknown; edited?: boolean } | undefined;
+  const root = (): unknown => (parsed ??= { root: parseText(text, file, syntax) }).root;
+  const withLineEnds = (piece: string): string => piece.replace(/\r?\n/g, lineEndOf(text));
+
+  function applyToValue(operation: ValueOperation): Step {
+    const step = stepOf(root(), operation);
+    const wanted = valueAfter(root(), operation, file);
+    if (syntax === 'toml') text = spliceToml(text, operation.path, wanted);
+    else text = spliceJson(isBlank(text, syntax) ? startObject(text) : text, operation);
+    parsed = { root: wanted, edited: true };
+    return step;
+  }
+
+  function applyToText(operation: TextOperation): Step {
+    const find = withLineEnds(operation.find);
+    const at = text.indexOf(find);
+    if (find === '' ? text !== '' : at < 0 || text.includes(find, at + 1)) throw changedMeanwhile(file);
+    text = splice(text, at, at + find.length, withLineEnds(operation.text));
+    parsed = undefined;
+    return operation;
+  }
+
+  const draft: Draft = {
+    valueAt: (path) => valueAt(root(), path),
+    isDone(operation) {
+      if (operation.op !== 'replace') return isDone(root(), operation);
+      const [find, wanted] = [withLineEnds(operation.find), withLineEnds(operation.text)];
+      return text.includes(wanted) && (wanted.includes(find) || !text.includes(find));
+    },
+    apply(operation) {
+      if (draft.isDone(operation)) return undefined;
+      return operation.op === 'replace' ? applyToText(operation) : applyToValue(operation);
+    },
+    finish() {
+      if (parsed?.edited && !readsAs(text, file, syntax, parsed.root)) {
+        throw new McptareError('uneditable-file', `Cannot edit ${file} without disturbing the rest of it`, {
+          hint: 'Nothing was changed. Make the change by hand.',
+        });
+      }
+      return bom + text;
+    },
+  };
+  return draft;
+}
+
+export function changedMeanwhile(file: string): McptareError {
+  return new McptareError('file-changed', `${file} has changed in a place that was about to be edited`, {
+    hint: 'Nothing was changed. Run the command again.',
+  });
+}
+
+function parseText(text: string, file: string, syntax: Syntax): unknown {
+  if (syntax === 'toml') return parseToml(text, file);
+  return isBlank(text, syntax) ? {} : parseJson(text, file, { lenient: syntax === 'jsonc' });
+}
+
+function isBlank(text: string, syntax: Syntax): boolean {
+  if (/^\s*\{/.test(text)) return false;
+  return (syntax === 'jsonc' ? stripComments(text) : text).trim() === '';
+}
+
+function startObject(text: string): string {
+  const lineEnd = lineEndOf(text);
+  return `${text.trim() === '' ? '' : text.trimEnd() + lineEnd}{}${lineEnd}`;
+}
+
+function readsAs(text: string, file: string, syntax: Syntax, wanted: unknown): boolean {
+  try {
+    const found = parseText(text, file, syntax);
+    // TOML has no trace of a table that lost its last key, unless the table has a header.
+    return syntax === 'toml' ? sameJson(withoutEmpty(found), withoutEmpty(wanted)) : sameJson(found, wanted);
+  } catch {
+    return false;
+  }
+}
+
+function withoutEmpty(value: unknown): unknown {
+  if (!isJsonObject(value)) return value;
+  const entries = Object.entries(value).map(([key, item]) => [key, withoutEmpty(item)] as const);
+  return Object.fromEntries(entries.filter(([, item]) => !sameJson(item, {})));
+}

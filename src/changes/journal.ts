@@ -1,0 +1,98 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { valueAt } from '../catalog/json.ts';
+import { McptareError } from '../error.ts';
+import type { Syntax } from '../system/edit.ts';
+import type { Host } from '../system/host.ts';
+import { parseJson } from '../system/parse-json.ts';
+import { readText } from '../system/read-text.ts';
+import { writePrivate } from '../system/write-private.ts';
+import type { Step } from './step.ts';
+
+const format = 1;
+
+export type JournalFile = {
+  file: string;
+  syntax: Syntax;
+  /** SHA-256 of the text. There is no `before` for a file that the change created. */
+  before?: string | undefined;
+  after: string;
+  steps: Step[];
+};
+
+/** One change: a folder with `change.json`, and the original of each file under its index. */
+export type Entry = {
+  id: string;
+  time: number;
+  label: string;
+  note?: unknown;
+  /** False from before the first write until after the last. */
+  complete: boolean;
+  files: JournalFile[];
+  /** Folders that were made for new files, deepest first. */
+  folders: string[];
+};
+
+const journalOf = (host: Host): string => join(host.dirs.state, 'changes');
+const recordOf = (host: Host, id: string): string => join(journalOf(host), id, 'change.json');
+
+export function digestOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+export function originalOf(host: Host, id: string, index: number): string {
+  return join(journalOf(host), id, `${index}.original`);
+}
+
+/** Holds the journal and the user's files against other processes. */
+export async function withJournal<Result>(host: Host, files: string[], work: () => Result): Promise<Result> {
+  const { withLocks } = await import('../system/with-locks.ts');
+  mkdirSync(journalOf(host), { recursive: true, mode: 0o700 });
+  return withLocks([journalOf(host), ...files.filter((file) => existsSync(dirname(file)))], () => {
+    // A kill before the record was written leaves copies of files that were never touched.
+    for (const id of idsIn(host)) if (!existsSync(recordOf(host, id))) removeEntry(host, id);
+    return work();
+  });
+}
+
+/** A running number keeps the order when the clock goes back, and the rest keeps an undone id from being used again. */
+export function nextId(host: Host): string {
+  const last = Number.parseInt(idsIn(host).at(-1) ?? '0');
+  return `${last + 1}-${randomBytes(2).toString('hex')}`;
+}
+
+function idsIn(host: Host): string[] {
+  const names = existsSync(journalOf(host)) ? readdirSync(journalOf(host)) : [];
+  return names.filter((name) => /^\d+-\w{4}$/.test(name)).sort((a, b) => Number.parseInt(a) - Number.parseInt(b));
+}
+
+/** Every change that has not been undone, oldest first. */
+export function readEntries(host: Host): Entry[] {
+  const records = idsIn(host).map((id) => recordOf(host, id));
+  return records.filter((record) => existsSync(record)).map(readEntry);
+}
+
+function readEntry(record: string): Entry {
+  const stored = parseJson(readText(record), record);
+  const found = valueAt(stored, ['format']);
+  if (typeof found === 'number' && found > format) {
+    throw new McptareError('newer-format', `${record} was written by a newer mcptare`, { hint: 'Update mcptare.' });
+  }
+  if (found !== format || !Array.isArray(valueAt(stored, ['files']))) {
+    throw new McptareError('damaged-journal', `${record} is damaged`, {
+      hint: 'The original files lie beside it. Move its folder away to go on.',
+    });
+  }
+  return stored as Entry;
+}
+
+export function writeEntry(host: Host, entry: Entry): void {
+  writePrivate(recordOf(host, entry.id), JSON.stringify({ format, ...entry }, null, 2));
+}
+
+export function removeEntry(host: Host, id: string): void {
+  // The record goes first, so that a kill never leaves one without its originals.
+  rmSync(recordOf(host, id), { force: true });
+  rmSync(join(journalOf(host), id), { recursive: true, force: true });
+}

@@ -1,0 +1,46 @@
+import { McptareError } from '../error.ts';
+import type { Host } from '../system/host.ts';
+import { draftOf, type Draft } from './draft.ts';
+import { readEntries, type Entry, type JournalFile } from './journal.ts';
+import type { Step } from './step.ts';
+import { readExact } from './user-file.ts';
+
+/** `interrupted` was killed before its last write, and `undo` takes back the part that was done. */
+export type ChangeState = 'holds' | 'partly-overwritten' | 'overwritten' | 'interrupted';
+
+export type Change = { id: string; time: number; label: string; note?: unknown; files: string[]; state: ChangeState };
+
+/** Every change that has not been undone, oldest first, and whether the files still hold it. */
+export function listChanges(host: Host): Change[] {
+  const drafts = new Map<string, Draft>();
+  const holds = ({ file, syntax }: JournalFile, step: Step): boolean => {
+    try {
+      const draft = drafts.get(file) ?? draftOf(file, syntax, readExact(file));
+      drafts.set(file, draft);
+      return draft.isDone(step);
+    } catch (error) {
+      // A file that no longer parses has no effect.
+      if (error instanceof McptareError) return false;
+      throw error;
+    }
+  };
+  return readEntries(host).map((entry) => {
+    const held = entry.files.flatMap((file) => lasting(file.steps).map((step) => holds(file, step)));
+    if (held.every(Boolean)) return changeOf(entry, 'holds');
+    if (!entry.complete) return changeOf(entry, 'interrupted');
+    return changeOf(entry, held.some(Boolean) ? 'partly-overwritten' : 'overwritten');
+  });
+}
+
+/** Leaves out a `set` or `unset` whose value the same change went on to edit. */
+function lasting(steps: Step[]): Step[] {
+  const overlaps = (a: string[], b: string[]): boolean => a.every((key, depth) => key === (b[depth] ?? key));
+  return steps.filter((step, index) => {
+    if (step.op !== 'set' && step.op !== 'unset') return true;
+    return !steps.slice(index + 1).some((later) => later.op !== 'replace' && overlaps(step.path, later.path));
+  });
+}
+
+export function changeOf({ id, time, label, note, files }: Entry, state: ChangeState): Change {
+  return { id, time, label, note, files: files.map(({ file }) => file), state };
+}

@@ -1,0 +1,42 @@
+import type { Edit, Operation, Syntax } from '../system/edit.ts';
+import { draftOf } from './draft.ts';
+import type { Step } from './step.ts';
+import { readExact, targetOf } from './user-file.ts';
+
+export type PlannedFile = {
+  file: string;
+  syntax: Syntax;
+  /** Absent for a new file. */
+  before: string | undefined;
+  after: string;
+  steps: Step[];
+};
+
+/** The files that would change, in the order of their first edits. It holds secrets: show `diffOf(plan)`. */
+export type Plan = { files: PlannedFile[] };
+
+/** Works out what edits would do, and writes nothing. Edits that are already in place drop out. */
+export function planChange(edits: readonly Edit[]): Plan {
+  const byTarget = new Map<string, { file: string; syntax: Syntax; operations: Operation[] }>();
+  for (const { file, syntax = 'json', ...operation } of edits) {
+    const target = targetOf(file);
+    const group = byTarget.get(target) ?? { file, syntax, operations: [] };
+    // The round trip drops undefined fields, as writing would.
+    group.operations.push(JSON.parse(JSON.stringify(operation)) as Operation);
+    byTarget.set(target, group);
+  }
+  const files = [...byTarget.values()].map(({ file, syntax, operations }) => planFile(file, syntax, operations));
+  return { files: files.filter(({ steps }) => steps.length > 0) };
+}
+
+export function planFile(file: string, syntax: Syntax, operations: readonly Operation[]): PlannedFile {
+  const before = readExact(file);
+  const draft = draftOf(file, syntax, before);
+  const steps = operations.flatMap((operation) => draft.apply(operation) ?? []);
+  return { file, syntax, before, after: draft.finish(), steps };
+}
+
+/** Each file's new text without its BOM, from which the setup after the change can be predicted. */
+export function overridesOf(plan: Plan): Map<string, string> {
+  return new Map(plan.files.map(({ file, after }) => [file, after.replace(/^\uFEFF/, '')]));
+}
