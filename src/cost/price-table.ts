@@ -20,7 +20,9 @@ const rows: [names: string[], price: ModelPrice][] = [
   [['fable-5'], rates(10, 1, 50)],
   [['opus-5', 'opus-4-8', 'opus-4-7', 'opus-4-6', 'opus-4-5'], rates(5, 0.5, 25)],
   [['sonnet-5'], rates(2, 0.2, 10)],
-  [['sonnet-4-6'], rates(3, 0.3, 15)],
+  [['sonnet-4-6', 'sonnet-4-5', 'sonnet-4'], rates(3, 0.3, 15)],
+  [['opus-4-1', 'opus-4'], rates(15, 1.5, 75)],
+  [['haiku-3-5'], rates(0.8, 0.08, 4)],
   [['haiku-4-5'], rates(1, 0.1, 5)],
 ];
 

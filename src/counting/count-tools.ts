@@ -1,0 +1,42 @@
+import type { ApiTool } from '../catalog/tool.ts';
+import type { Count } from '../cost/counter.ts';
+import type { Model, TokenizerFamily } from '../cost/model.ts';
+import type { Host } from '../system/host.ts';
+import { loadCounter } from './load-counter.ts';
+import { verifyCounts } from './verify-counts.ts';
+
+/** `tokens` is the definitions alone, with no frame or preamble. */
+export type ToolCount = Count & {
+  model: { id: string; family: TokenizerFamily; window: number; assumed: boolean };
+  /** What the API adds once to a request with any tools. */
+  preambleTokens: number;
+  whyEstimated?: string;
+  /** With `verify`: our own count beside the API's, or why the API gave none. */
+  verification?: { offlineTokens: number; apiTokens: number } | { reason: string };
+  /** Always our own counts, in the order given. */
+  tools: { name: string; tokens: number }[];
+};
+
+export async function countTools(
+  host: Host,
+  list: ApiTool[],
+  model: Model,
+  { verify = false } = {},
+): Promise<ToolCount> {
+  const counter = await loadCounter(host, model);
+  const tools = list.map((tool) => ({ name: tool.name, tokens: counter.tool(tool) }));
+  const offline: ToolCount = {
+    tokens: tools.reduce((sum, { tokens }) => sum + tokens, 0),
+    basis: counter.basis,
+    model: { id: model.id, family: model.family, window: model.window, assumed: model.assumed },
+    preambleTokens: model.preamble,
+    whyEstimated: counter.whyEstimated,
+    tools,
+  };
+  if (!verify) return offline;
+  const { preamble = model.preamble, groups } = await verifyCounts(host, model, new Map([['all', list]]));
+  const answer = groups.get('all')!;
+  if ('reason' in answer) return { ...offline, verification: answer };
+  const verification = { offlineTokens: offline.tokens, apiTokens: answer.tokens };
+  return { ...offline, tokens: answer.tokens, basis: 'observed', preambleTokens: preamble, verification };
+}

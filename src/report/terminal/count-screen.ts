@@ -1,0 +1,61 @@
+import { figure, percent, plural, shortFigure } from '../../catalog/wording.ts';
+import { formatMoney } from '../../cost/format-money.ts';
+import { ratesFor, type Pricing } from '../../cost/pricing.ts';
+import type { ToolCount } from '../../counting/count-tools.ts';
+import { wrap } from './fit.ts';
+import { table } from './table.ts';
+import type { Terminal } from './terminal.ts';
+
+const toolsShown = 10;
+
+export function countScreen(terminal: Terminal, count: ToolCount, pricing: Pricing, { all = false } = {}): string {
+  const { tokens, basis, model, tools } = count;
+  const headline = `${plural(tokens, 'token')} in ${plural(tools.length, 'tool')} on ${model.id} (${basis})`;
+  const lines = [
+    ...wrap(headline, terminal.columns).map((line) => terminal.paint('bold', line)),
+    ...wrap(weight(count, pricing), terminal.columns),
+  ];
+  if (tools.length > 0) lines.push('', ...largest(terminal, tools, all ? tools.length : toolsShown));
+  const footnotes = notes(count).flatMap((note) => wrap(note, terminal.columns));
+  return [...lines, '', ...footnotes.map((line) => terminal.paint('dim', line))].join('\n');
+}
+
+function weight({ tokens, model }: ToolCount, pricing: Pricing): string {
+  const share = `Loaded in full, that is ${percent(tokens / model.window)} of a ${shortFigure(model.window)} window.`;
+  const rates = ratesFor(model.id, pricing, tokens);
+  if (!rates) return `${share} This model has no known price.`;
+  const [first, cached] = [rates.cacheWrite, rates.cacheRead].map((rate) => formatMoney(tokens * rate, pricing));
+  return `${share} At API prices: ${first} to send first, ${cached} from the cache.`;
+}
+
+function largest(terminal: Terminal, tools: ToolCount['tools'], limit: number): string[] {
+  const sum = (some: ToolCount['tools']): number => some.reduce((total, { tokens }) => total + tokens, 0);
+  const sorted = tools.toSorted((a, b) => b.tokens - a.tokens);
+  const rest = sorted.splice(limit);
+  if (rest.length > 0) sorted.push({ name: `${figure(rest.length)} more (--tools lists them)`, tokens: sum(rest) });
+  const total = sum(tools);
+  return table(
+    terminal,
+    [
+      { heading: 'Tool', minWidth: 12 },
+      { heading: 'Tokens', align: 'right' },
+      { heading: 'Share', align: 'right' },
+    ],
+    sorted.map(({ name, tokens }) => [name, figure(tokens), percent(tokens / total)]),
+  );
+}
+
+function notes({ basis, model, preambleTokens, whyEstimated, verification }: ToolCount): string[] {
+  const lines = [`A request with any tools also pays ${figure(preambleTokens)} tokens, once.`];
+  if (whyEstimated) lines.push(`Our own figures are estimates, because ${whyEstimated}.`);
+  if (model.assumed && basis !== 'observed') {
+    lines.push(`Assumed: no recording of ${model.id} exists, so it is counted like its nearest relative.`);
+  }
+  if (verification && 'reason' in verification) lines.push(`Not verified: ${verification.reason}.`);
+  else if (verification) {
+    const { offlineTokens, apiTokens } = verification;
+    const same = offlineTokens === apiTokens;
+    lines.push(`Verified: the total is the API's own. Ours is ${same ? 'the same' : figure(offlineTokens)}.`);
+  }
+  return lines;
+}
