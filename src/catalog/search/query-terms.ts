@@ -1,0 +1,38 @@
+import { spelledOut } from './synonyms.ts';
+import { termsOf, wordsOf } from './terms.ts';
+
+/** Words that fill out a request. Some tools are named with them, so they count a little. */
+const fillers = new Set(
+  wordsOf(`able across after all allow another anything assist available based because before best between both certain
+    come currently detail different each ensure even every everything give go good great hello help hi include
+    information interested know let look make many more most much now offer one only other out over own particular possible
+    provide really regarding related right see since something specific still sure take tell thank thing through tool try up
+    use various way well within`).flatMap(termsOf),
+);
+
+/** Text in quotes or angle brackets is usually an argument's value, not a word about the tool. */
+const quoted = /((?<!\w)'[^']*'(?!\w)|"[^"]*"|<[^>]*>)/;
+const weights = { filler: 0.3, quoted: 0.4, joined: 0.5, spelledOut: 0.8 };
+
+/** A query's terms with their weights. Neighbours are also joined ("key vault") where the index knows the result. */
+export function queryTerms(query: string, isIndexed: (term: string) => boolean): Map<string, number> {
+  const terms = new Map<string, number>();
+  const add = (term: string, weight: number): void => {
+    terms.set(term, Math.max(terms.get(term) ?? 0, fillers.has(term) ? weight * weights.filler : weight));
+  };
+  query.split(quoted).forEach((piece, position) => {
+    const weight = position % 2 ? weights.quoted : 1;
+    let previous = '';
+    for (const word of wordsOf(piece)) {
+      for (const term of termsOf(word)) {
+        add(term, weight);
+        for (const long of spelledOut(term)) add(long, weight * weights.spelledOut);
+      }
+      if (previous.length > 1 && word.length > 1)
+        for (const term of termsOf((previous + word).toLowerCase()).filter(isIndexed))
+          add(term, weight * weights.joined);
+      previous = word;
+    }
+  });
+  return terms;
+}

@@ -1,0 +1,68 @@
+import { expect, it } from 'vitest';
+import { nearNames } from './near-names.ts';
+import { createSearchIndex } from './search-index.ts';
+
+const entries = [
+  ['github', 'listPullRequests', 'Lists them for a repository.'],
+  ['github', 'delete_branch', 'Deletes a branch.'],
+  ['gitlab', 'delete_branch', 'Deletes a branch.'],
+  ['vault', 'keyvault-read', 'Reads a secret.', { rotation: { enum: ['quarterly'] } }],
+  ['hotel', 'reserver', 'Réserve une chambre à l’hôtel.'],
+  ['tenki', 'yohou', '東京の天気予報を取得します'],
+  ['__proto__', 'constructor', 'Builds scaffolding.'],
+].map(([server, name, description, properties]: any) => ({
+  name: `${server}__${name}`,
+  server,
+  tool: { name, description, inputSchema: { properties } },
+}));
+const index = createSearchIndex(entries);
+const search = (query, options = {}) => index.search(query, { limit: 5, ...options }).map(({ name }) => name);
+
+it.each([
+  ['pull request', 'github__listPullRequests'],
+  ['PRs', 'github__listPullRequests'],
+  ['repo', 'github__listPullRequests'],
+  ['repositroy', 'github__listPullRequests'],
+  ['gitlab remove', 'gitlab__delete_branch'],
+  ['key vault', 'vault__keyvault-read'],
+  ['quarterly', 'vault__keyvault-read'],
+  ['RESERVE hotel', 'hotel__reserver'],
+  ['天気', 'tenki__yohou'],
+  ['constructor', '__proto____constructor'],
+])('finds "%s"', (query, name) => expect(search(query)[0]).toBe(name));
+
+it('finds nothing for nothing', () => {
+  for (const query of ['', 'the', '???', 'zebra']) expect(search(query)).toEqual([]);
+  expect(createSearchIndex([]).search('branch', { limit: 5 })).toEqual([]);
+});
+
+it('puts tools that are named in full first', () => {
+  expect(search('select:tenki__yohou,gitlab__delete_branch', { limit: 2 })).toEqual([
+    'tenki__yohou',
+    'gitlab__delete_branch',
+  ]);
+});
+
+it('never shows what the filter hides, even by name', () => {
+  expect(search('gitlab__delete_branch', { filter: ({ server }) => server !== 'gitlab' })).toEqual([
+    'github__delete_branch',
+  ]);
+});
+
+it('lets past use decide a tie, and no more', () => {
+  const prior = ({ server }) => (server === 'github' ? 0 : 1000);
+  expect(search('delete branch')[0]).toBe('github__delete_branch');
+  expect(search('delete branch', { prior })).toEqual(['gitlab__delete_branch', 'github__delete_branch']);
+  expect(search('github delete branch', { prior })[0]).toBe('github__delete_branch');
+});
+
+it('reads only the start of a huge query', () => {
+  expect(search(`secret ${'x '.repeat(1e6)} branch`)).toEqual(['vault__keyvault-read']);
+});
+
+it.each(['list_pull_requests', 'github__listPulRequests', 'pull_requests_list', 'mcp__github__listPullRequests'])(
+  'suggests a name for %s',
+  (typed) => expect(nearNames(typed, entries)[0]?.name).toBe('github__listPullRequests'),
+);
+
+it('suggests nothing for a name like none', () => expect(nearNames('make_coffee', entries)).toEqual([]));

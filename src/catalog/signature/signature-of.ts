@@ -1,0 +1,35 @@
+import type { JsonSchema, Tool } from '../tool.ts';
+import { excerpt } from './notes.ts';
+import { createTypePrinter, type TypeDetail } from './type-printer.ts';
+
+export type Described = {
+  /** What stands before the bracket: the name to call. */
+  label: string;
+  tool: Tool;
+  /** A short mark, such as "write". */
+  tag?: string;
+  /** The schema of the result, where the caller is a script. */
+  returns?: JsonSchema;
+};
+
+export type Detail = { descriptionLength: number; input: TypeDetail; output: TypeDetail };
+
+/** A tool as a TypeScript call and a comment. */
+export function signatureOf({ label, tool, tag, returns }: Described, detail: Detail): string {
+  const input = createTypePrinter(detail.input);
+  const parameters = input.print(tool.inputSchema).replace(/^(\{\}|object|unknown)$/, '');
+  const output = createTypePrinter(detail.output, input.aliases);
+  const result = returns ? `: ${output.print(returns)}` : '';
+  const abridged = input.isAbridged();
+  const comment = [
+    tag && `[${tag}]`,
+    excerpt(tool.description ?? tool.title, detail.descriptionLength),
+    abridged && '[abridged: search its exact name for the rest]',
+  ].filter(Boolean);
+  const lines = [
+    `${label}(${parameters})${result}`,
+    ...(comment.length > 0 ? [`  // ${comment.join(' ')}`] : []),
+    ...[...input.aliases].map(([name, type]) => `  type ${name} = ${type}`),
+  ];
+  return lines.join('\n');
+}
