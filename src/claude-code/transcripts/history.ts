@@ -1,5 +1,10 @@
+import type { Rows } from './rows.ts';
+
 /** What Claude Code's transcripts hold, as names and numbers. Times are epoch milliseconds. */
-export type History = { conversations: Conversation[]; coverage: Coverage };
+export type History = { conversations: Conversation[]; coverage: Coverage; period: Period };
+
+/** What counts: from `since` up to, but without, `until`. */
+export type Period = { since: number; until: number };
 
 /** How much of the history could be read. What could not is unknown, never unused. */
 export type Coverage = {
@@ -7,72 +12,62 @@ export type Coverage = {
   folder: string;
   files: number;
   bytes: number;
-  /** Lines that were cut or damaged. MCP names on them still count as traces of use. */
+  /** Lines that were cut or damaged. Calls named on them still count as traces of use. */
   skippedLines: number;
   /** Files and folders that could not be opened, or that hold nothing in a known format. */
   unreadable: { path: string; reason: string }[];
 };
 
-/** One transcript: a main conversation or one run of a subagent. */
+/** A main conversation, or one run of a subagent. */
 export type Conversation = {
   file: string;
+  /** Shared by a main conversation and its subagents. */
+  session: string;
   /** The folder that Claude Code was started in. */
   project: string;
   /** The type of subagent, such as `Explore`. A main conversation has none. */
-  agent?: string;
-  requests: Request[];
+  agent: string | undefined;
+  thread: Thread;
+  /** Marks, by row, what another transcript holds too and is counted there. */
+  copiedRequests: Uint8Array;
+  copiedCalls: Uint8Array;
+};
+
+/** What one file says of one conversation. */
+export type Thread = Notes & { rows: Rows; firstAt: number; lastAt: number };
+
+export type Notes = {
+  /** Empty for a file's main conversation. */
+  key: string;
   traces: Trace[];
   offers: Offer[];
   /** Server names as the transcript spells them, before they are mangled into tool names. */
   serverNames: string[];
-  /** Where the records that describe the tools sent lie in the file, as start and end offsets. */
-  setupLines: [number, number][];
-};
-
-export type Request = {
-  time: number;
-  model: string;
-  inputTokens: number;
-  outputTokens: number;
-  cacheWrite5mTokens: number;
-  cacheWrite1hTokens: number;
-  cacheReadTokens: number;
-  /** Earlier messages were replaced by a summary before this request. */
+  version?: string;
+  provider?: string;
+  /** Where in the file the last recorded request and the notices about tools lie. */
+  shapeLine?: Extent;
+  noticeLines: Extent[];
+  /** A summary has replaced the messages since the last request. */
   compacted: boolean;
-  /** False for a copy of a request that another transcript holds, and outside the chosen period. */
-  counted: boolean;
-  calls: Call[];
 };
 
-export type Call = {
-  /** The tool's wire name. */
-  tool: string;
-  /** What it reached: the programs that Bash ran, the tools that a search loaded, or a gateway's `server__tool`. */
-  targets: string[];
-  failed: boolean;
-  /** Measured for MCP tools and searches only. */
-  resultTokens: number;
-  /** The size comes from the result's length, because no later request showed it. */
-  estimated: boolean;
-};
+export type Extent = [start: number, end: number];
 
-/** A use of a server that is not a plain tool call. */
-export type Trace = {
-  time: number;
-  /** `script`: named in code that a gateway ran. `unclear`: named on a damaged line, or by a call counted elsewhere. */
-  kind: 'resource' | 'prompt' | 'script' | 'unclear';
-  /** A server's name for a resource, `server__tool` for a script, and otherwise a wire name. */
-  name: string;
-};
+/**
+ * A use of a server that is not a plain tool call. By kind, `name` is:
+ * - `resource`: the server's name
+ * - `prompt`, and `unclear` for a call on a line that could not be read: a wire name
+ * - `mention`: a hash of a name in a prompt or in a gateway's script, since it may be any text of the user's
+ */
+export type Trace = { time: number; kind: 'resource' | 'prompt' | 'unclear' | 'mention'; name: string };
 
-/** Which servers the model was offered, from one request on. */
+/** A change in which servers the model was offered. */
 export type Offer = {
-  /** An index into the conversation's requests. */
+  /** An index into the requests. */
   from: number;
-  /** The part of each offered tool's wire name between `mcp__` and its last `__`. */
-  servers: string[];
-  /** Servers that had failed or needed sign-in. */
-  failed: string[];
-  /** The request itself was recorded, so a server that is not listed was not offered. */
-  complete: boolean;
+  /** `request` lists all that was sent in full; `names` and `instructions` add to what was announced. */
+  source: 'request' | 'names' | 'instructions' | 'removed' | 'failed';
+  /** Between spaces: the part of each tool's wire name between `mcp__` and its last `__`. */
+  servers: string;
 };

@@ -37,7 +37,7 @@ export type ServerUse = CallFigures & {
   promptUses: number;
   /** Of `calls`, those made through a gateway. */
   gatewayCalls: number;
-  /** Signs of use that are not in the figures above: scripts, damaged lines, and names that fit two servers. */
+  /** Signs of use that are not in the figures above: mentions in prompts and scripts, damaged lines, and names that fit two servers. */
   otherTraces: number;
   /** Every call, resource read, prompt use and other trace. Only 0 means unused. */
   uses: number;

@@ -1,0 +1,87 @@
+import { datesOf, dayOf } from './days.ts';
+import type { Conversation, History, Offer } from './history.ts';
+import { timeAt } from './rows.ts';
+import { isWithin } from './select-history.ts';
+import { createNaming, type Naming } from './server-naming.ts';
+import { isMcpTool, wordsOf } from './tool-names.ts';
+import type { Availability } from './use.ts';
+
+type Stretch = { requests: number; days: Set<number> };
+type Tally = { offered: Stretch; unknown: Stretch; lastFailedAt: number | null };
+
+/** What a conversation's records have said so far. `complete`: a server that they do not list was not offered. */
+type Offered = { announced: Set<string>; sent: Set<string>; failed: Set<string>; complete: boolean };
+
+/** For each server, the requests in which it could have been used. */
+export function availabilityOf(history: History, servers: string[]): Map<string, Availability> {
+  const naming = createNaming(history, { servers, gateways: [] });
+  const stretch = (): Stretch => ({ requests: 0, days: new Set() });
+  const tallies = new Map<string, Tally>(
+    servers.map((name) => [name, { offered: stretch(), unknown: stretch(), lastFailedAt: null }]),
+  );
+  for (const conversation of history.conversations) {
+    const { offers, rows } = conversation.thread;
+    const called = new Set(rows.names.filter(isMcpTool).map((tool) => naming.ownerOf(tool).server));
+    const state: Offered = { announced: new Set(), sent: new Set(), failed: new Set(), complete: false };
+    for (let index = 0; index <= offers.length; index++) {
+      const offer = offers[index];
+      const part = stretchOf(history, conversation, offers[index - 1]?.from ?? 0, offer?.from);
+      if (part.requests > 0)
+        for (const [name, tally] of tallies) addStretch(tally, part, standingOf(name, state, called));
+      if (offer) applyOffer(state, offer, naming);
+    }
+  }
+  const close = ({ requests, days }: Stretch): Availability['offered'] => ({ requests, days: datesOf(days) });
+  return new Map(
+    [...tallies].map(([name, tally]) => [
+      name,
+      { ...tally, offered: close(tally.offered), unknown: close(tally.unknown) },
+    ]),
+  );
+}
+
+function applyOffer(state: Offered, { source, servers }: Offer, naming: Naming): void {
+  const names = wordsOf(servers).map((stem) => naming.ownerOf(`mcp__${stem}__`).server);
+  if (source === 'request') [state.sent, state.complete] = [new Set(names), true];
+  for (const name of names) {
+    if (source === 'failed') state.failed.add(name);
+    else if (source !== 'removed') state.failed.delete(name);
+    if (source === 'names' || source === 'instructions') state.announced.add(name);
+    else if (source !== 'request') state.announced.delete(name);
+  }
+}
+
+type Standing = 'offered' | 'unknown' | 'failed' | 'absent';
+
+function standingOf(name: string, state: Offered, called: Set<string>): Standing {
+  if (state.failed.has(name)) return 'failed';
+  if (state.announced.has(name) || state.sent.has(name) || called.has(name)) return 'offered';
+  return state.complete ? 'absent' : 'unknown';
+}
+
+type Part = Stretch & { lastAt: number };
+
+function stretchOf(
+  { period }: History,
+  { thread, copiedRequests }: Conversation,
+  from: number,
+  to = copiedRequests.length,
+): Part {
+  const part = { requests: 0, days: new Set<number>(), lastAt: 0 };
+  for (let row = from; row < to; row++) {
+    const time = timeAt(thread.rows, row);
+    if (copiedRequests[row] || !isWithin(period, time)) continue;
+    part.requests++;
+    part.days.add(dayOf(time));
+    part.lastAt = time;
+  }
+  return part;
+}
+
+function addStretch(tally: Tally, part: Part, standing: Standing): void {
+  if (standing === 'failed') tally.lastFailedAt = Math.max(tally.lastFailedAt ?? 0, part.lastAt);
+  else if (standing !== 'absent') {
+    tally[standing].requests += part.requests;
+    for (const day of part.days) tally[standing].days.add(day);
+  }
+}

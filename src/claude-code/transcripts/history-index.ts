@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import type { Host } from '../../system/host.ts';
+import type { Rows } from './rows.ts';
+import type { Scan } from './scan/scan-transcript.ts';
+import { hashText } from './scan/span.ts';
+
+export type Entry = { path: string; stamp: string; agent: string | undefined; scan: Scan };
+
+/** Raise this whenever the scanner keeps something new. */
+const format = 1;
+/** The file holds a checksum of the rest, the format, the JSON's length and padding; the JSON; and all rows. */
+const headerBytes = 16;
+
+export function indexFile(host: Host, folder: string): string {
+  return join(host.dirs.cache, `history-${hashText(folder).toString(36)}.bin`);
+}
+
+/** The scans of an earlier run, by path. An index that is damaged or of another format is empty. */
+export function readIndex(file: string): Map<string, Entry> {
+  try {
+    const bytes = readFileSync(file);
+    if (bytes.readUInt32LE(0) !== crc32(bytes.subarray(4)) || bytes.readUInt32LE(4) !== format) return new Map();
+    const jsonEnd = headerBytes + bytes.readUInt32LE(8);
+    const entries = JSON.parse(bytes.toString('utf8', headerBytes, jsonEnd)) as Entry[];
+    let offset = bytes.byteOffset + aligned(jsonEnd);
+    const take = (length: unknown): Float64Array => {
+      const numbers = new Float64Array(bytes.buffer, offset, length as number);
+      offset += numbers.byteLength;
+      return numbers;
+    };
+    for (const rows of rowsOf(entries)) {
+      rows.requests = take(rows.requests);
+      rows.calls = take(rows.calls);
+    }
+    return new Map(entries.map((entry) => [entry.path, entry]));
+  } catch {
+    return new Map();
+  }
+}
+
+/** Replaces the index in one step, so that of two runs at once either one's is left whole. */
+export async function writeIndex(file: string, entries: Entry[]): Promise<void> {
+  const json = JSON.stringify(entries, (_, value) => (value instanceof Float64Array ? value.length : value));
+  const arrays = rowsOf(entries).flatMap(({ requests, calls }) => [requests, calls]);
+  const jsonBytes = Buffer.byteLength(json);
+  let offset = aligned(headerBytes + jsonBytes);
+  const bytes = Buffer.alloc(arrays.reduce((sum, { byteLength }) => sum + byteLength, offset));
+  bytes.write(json, headerBytes);
+  for (const numbers of arrays) {
+    new Float64Array(bytes.buffer, offset).set(numbers);
+    offset += numbers.byteLength;
+  }
+  bytes.writeUInt32LE(format, 4);
+  bytes.writeUInt32LE(jsonBytes, 8);
+  bytes.writeUInt32LE(crc32(bytes.subarray(4)), 0);
+  const { writePrivate } = await import('../../system/write-private.ts');
+  try {
+    writePrivate(file, bytes, { durable: false });
+  } catch {
+    // A read-only home or a full disk must not stop a report.
+  }
+}
+
+const aligned = (offset: number): number => Math.ceil(offset / 8) * 8;
+
+function rowsOf(entries: Entry[]): Rows[] {
+  const all: Rows[] = [];
+  for (const { scan } of entries) {
+    for (const thread of scan.threads) all.push(thread.rows);
+    if (scan.tail) for (const thread of scan.tail.threads) all.push(thread.rows);
+  }
+  return all;
+}

@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import type { Host } from '../../system/host.ts';
+import { indexFile, readIndex, writeIndex, type Entry } from './history-index.ts';
+import type { Conversation, Coverage, History } from './history.ts';
+import { listTranscripts, noteFailure, type TranscriptFile } from './list-transcripts.ts';
+import { markCopies } from './mark-copies.ts';
+import { callCount, requestCount } from './rows.ts';
+
+/** A smaller file that has changed is read whole, which no edit inside it can fool. */
+const resumeAboveBytes = 4e6;
+/** The index is saved once the reading that it would spare costs more than writing it. */
+const saveAboveShare = 0.01;
+
+/** Reads all retained transcripts of all projects, through an index in the cache folder. */
+export async function readHistory(host: Host, claudeConfigDir: string): Promise<History> {
+  const folder = join(claudeConfigDir, 'projects');
+  const { files, unreadable } = listTranscripts(folder);
+  const bytes = files.reduce((sum, { size }) => sum + size, 0);
+  const coverage: Coverage = { folder, files: files.length, bytes, skippedLines: 0, unreadable };
+  const entries = await currentEntries(indexFile(host, folder), files, coverage);
+  const conversations: Conversation[] = [];
+  const projects = new Map<string, string>();
+  // An original comes before its copies, and a session before its subagents.
+  files.sort((a, b) => Number(a.nested) - Number(b.nested) || a.createdAt - b.createdAt || (a.path < b.path ? -1 : 1));
+  for (const file of files) {
+    const entry = entries.get(file.path);
+    if (!entry) continue;
+    const { threads, tail, folders, records } = entry.scan;
+    const skipped = entry.scan.skippedLines + (tail?.skippedLines ?? 0);
+    coverage.skippedLines += skipped;
+    if (records === 0 && skipped > 1) noteFailure(unreadable, file.path, 'not a transcript');
+    const project = projectOf(file, folders, projects, host.cwd);
+    for (const thread of tail ? [...threads, ...tail.threads] : threads) {
+      if (thread.lastAt === 0) continue;
+      conversations.push({
+        file: file.path,
+        session: file.session,
+        project,
+        agent: file.nested || thread.key ? (entry.agent ?? 'unknown') : undefined,
+        thread,
+        copiedRequests: new Uint8Array(requestCount(thread.rows)),
+        copiedCalls: new Uint8Array(callCount(thread.rows)),
+      });
+    }
+  }
+  markCopies(conversations);
+  return { conversations, coverage, period: { since: 0, until: Infinity } };
+}
+
+async function currentEntries(index: string, files: TranscriptFile[], coverage: Coverage): Promise<Map<string, Entry>> {
+  const known = readIndex(index);
+  const entries = new Map<string, Entry>();
+  const changed: TranscriptFile[] = [];
+  let retained = 0;
+  for (const file of files) {
+    const entry = known.get(file.path);
+    if (entry) retained++;
+    if (entry?.stamp === file.stamp) entries.set(file.path, entry);
+    else changed.push(file);
+  }
+  changed.sort((a, b) => b.size - a.size);
+  const jobs = changed.map(({ path, nested, size }) => {
+    const scan = known.get(path)?.scan;
+    const earlier = scan && scan.offset > resumeAboveBytes && scan.offset < size ? scan : undefined;
+    return { path, nested, earlier, bytes: size - (earlier?.offset ?? 0) };
+  });
+  const bytes = jobs.reduce((sum, job) => sum + job.bytes, 0);
+  if (jobs.length > 0) {
+    const { scanFiles } = await import('./scan-files.ts');
+    (await scanFiles(jobs, bytes)).forEach((result, job) => {
+      const { path, stamp } = changed[job]!;
+      if ('failure' in result) noteFailure(coverage.unreadable, path, result.failure);
+      else entries.set(path, { path, stamp, ...result });
+    });
+  }
+  if (bytes > coverage.bytes * saveAboveShare || retained < known.size) await writeIndex(index, [...entries.values()]);
+  return entries;
+}
+
+const slugs = new Map<string, string>();
+
+function slugOf(folder: string): string {
+  return slugs.get(folder) ?? slugs.set(folder, folder.replace(/[^a-zA-Z0-9]/g, '-')).get(folder)!;
+}
+
+/** The folder that a transcript's own folder is named after. Its lines may name others, because Bash can move. */
+function projectOf(file: TranscriptFile, folders: string[], known: Map<string, string>, cwd: string): string {
+  const session = `${file.slug}/${file.session}`;
+  const project =
+    known.get(session) ??
+    folders.find((folder) => slugOf(folder) === file.slug) ??
+    (slugOf(cwd) === file.slug ? cwd : (folders[0] ?? known.get(file.slug) ?? file.slug));
+  known.set(session, project).set(file.slug, project);
+  return project;
+}

@@ -1,0 +1,85 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { createLineReader, isWholeRecord, type Contents, type LineReader } from './line-reader.ts';
+import { hashBytes } from './span.ts';
+
+/** What a transcript held when it was read. */
+export type Scan = Contents & {
+  /** Where reading goes on when the file grows, and a hash of the bytes around its start and that place. */
+  offset: number;
+  fingerprint: number;
+  /** A last line that is cut or still being written. It is read again with what follows it. */
+  tail?: Contents;
+};
+
+const chunkBytes = 512 * 1024;
+export const maxLineBytes = 64 * 1024 * 1024;
+const newline = 0x0a;
+const chunk = Buffer.allocUnsafeSlow(chunkBytes);
+
+/** Reads a transcript, or only what was added to it since an `earlier` scan, which it takes over. */
+export function scanTranscript(file: string, earlier?: Scan): Scan {
+  const fd = openSync(file, 'r');
+  try {
+    const { size, mtimeMs } = fstatSync(fd);
+    const kept = earlier && earlier.offset <= size && fingerprintOf(fd, earlier.offset) === earlier.fingerprint;
+    const reader = createLineReader(kept ? earlier : undefined, mtimeMs);
+    const { offset, rest } = readLines(fd, kept ? earlier.offset : 0, size, reader);
+    let tail: Contents | undefined;
+    if (rest.length > 0) {
+      const cut = createLineReader(undefined, mtimeMs);
+      if (rest.toString('latin1').trim()) cut.skip(rest, 0, rest.length);
+      tail = cut.contents();
+    }
+    return { ...reader.contents(), offset, fingerprint: fingerprintOf(fd, offset), tail };
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Feeds the reader whole lines, and returns where they ended and the unfinished line after them. */
+function readLines(fd: number, from: number, size: number, reader: LineReader): { offset: number; rest: Buffer } {
+  let buffer = chunk;
+  let offset = from;
+  let held = 0;
+  let overlong = false;
+  for (;;) {
+    const length = readSync(
+      fd,
+      buffer,
+      held,
+      Math.min(chunkBytes, buffer.length - held, size - offset - held),
+      offset + held,
+    );
+    const bytes = buffer.subarray(0, held + length);
+    const hasBom = offset === 0 && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
+    let start = hasBom ? 3 : 0;
+    for (let end = bytes.indexOf(newline, held); end >= 0; end = bytes.indexOf(newline, start)) {
+      if (!overlong) reader.read(bytes, start, end, offset);
+      overlong = false;
+      start = end + 1;
+    }
+    if (length === 0 || offset + bytes.length === size) {
+      if (!overlong && !isWholeRecord(bytes, start, bytes.length))
+        return { offset: offset + start, rest: bytes.subarray(start) };
+      if (!overlong) reader.read(bytes, start, bytes.length, offset);
+      return { offset: offset + bytes.length, rest: bytes.subarray(0, 0) };
+    }
+    held = bytes.length - start;
+    if (overlong || held >= maxLineBytes - 3) {
+      if (!overlong) reader.skip(bytes, start, bytes.length);
+      [overlong, start, held] = [true, bytes.length, 0];
+    }
+    // Untouched pages of the larger buffer take no memory.
+    if (held > buffer.length / 2 && buffer === chunk) buffer = Buffer.allocUnsafeSlow(maxLineBytes);
+    if (start > 0 || buffer.buffer !== bytes.buffer) bytes.copy(buffer, 0, start);
+    offset += start;
+  }
+}
+
+function fingerprintOf(fd: number, offset: number): number {
+  const length = Math.min(offset, 1024);
+  const sample = Buffer.alloc(2 * length);
+  readSync(fd, sample, 0, length, 0);
+  readSync(fd, sample, length, length, offset - length);
+  return hashBytes(sample, 0, sample.length);
+}

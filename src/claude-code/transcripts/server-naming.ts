@@ -1,0 +1,67 @@
+import { wirePrefix } from '../wire-name.ts';
+import type { History, Trace } from './history.ts';
+import { mentionKey } from './tool-names.ts';
+
+export type NamingOptions = {
+  /** The names of configured servers. Others are named as transcripts spell them. */
+  servers?: string[];
+  /** The names under which mcptare's gateway is configured. Its calls count for the server behind it. */
+  gateways?: string[];
+};
+
+/** Whose tool a wire name is. `others` may have been meant instead, or passed the call on. */
+export type Owner = { server: string; tool: string; wireName: string; viaGateway: boolean; others: string[] };
+
+export type Naming = {
+  /** `target` is the tool that a gateway was asked to call. */
+  ownerOf(wireName: string, target?: string): Owner;
+  /** The servers that a trace may be about, the likeliest first. */
+  serversOf(trace: Trace): string[];
+};
+
+export function createNaming(history: History, { servers = [], gateways = ['mcptare'] }: NamingOptions): Naming {
+  const byPrefix = new Map<string, string[]>();
+  for (const name of new Set(servers))
+    byPrefix.set(wirePrefix(name), [...(byPrefix.get(wirePrefix(name)) ?? []), name]);
+  const seen = new Set(gateways);
+  for (const { thread } of history.conversations) for (const name of thread.serverNames) seen.add(name);
+  for (const name of seen) if (!byPrefix.has(wirePrefix(name))) byPrefix.set(wirePrefix(name), [name]);
+  const known = [...byPrefix.values()].flat();
+  const owners = new Map<string, Owner>();
+
+  function split(wireName: string): Owner {
+    // `__` can be part of a server's name, so every known name that fits is tried, and the longest wins.
+    const fitting: string[] = [];
+    let toolStart = 0;
+    for (let at = wireName.indexOf('__', 5); at >= 0; at = wireName.indexOf('__', at + 1)) {
+      const names = byPrefix.get(wireName.slice(0, at + 2));
+      if (names || toolStart === 0) toolStart = at + 2;
+      fitting.unshift(...(names ?? []));
+    }
+    const [server = wireName.slice(5, toolStart ? toolStart - 2 : undefined), ...others] = fitting;
+    return { server, tool: toolStart ? wireName.slice(toolStart) : '', wireName, viaGateway: false, others };
+  }
+
+  function resolve(wireName: string, target: string): Owner {
+    const owner = split(wireName);
+    const behind = target || owner.tool;
+    if (!gateways.includes(owner.server) || !behind.includes('__')) return owner;
+    const real = split(`mcp__${behind}`);
+    return { ...real, viaGateway: true, others: [...real.others, owner.server, ...owner.others] };
+  }
+
+  function ownerOf(wireName: string, target = ''): Owner {
+    const key = target ? `${wireName} ${target}` : wireName;
+    return owners.get(key) ?? owners.set(key, resolve(wireName, target)).get(key)!;
+  }
+
+  const mentions = known.map(mentionKey);
+
+  function serversOf({ kind, name }: Trace): string[] {
+    if (kind === 'mention') return known.filter((_, index) => mentions[index] === name);
+    const { server, others } = ownerOf(kind === 'resource' ? wirePrefix(name) : name);
+    return [server, ...others];
+  }
+
+  return { ownerOf, serversOf };
+}

@@ -1,0 +1,40 @@
+import { callsOf, type Rows } from './rows.ts';
+import { wordsOf } from './tool-names.ts';
+
+/** A point in a conversation where deferred tools have to be loaded. */
+export type ToolNeed = {
+  /** An index into the requests. */
+  at: number;
+  wanted: string[];
+  loaded: string[];
+  /** History has the search itself, and not just a first call. */
+  recorded: boolean;
+  /** The search takes a request to itself. */
+  ownRequest: boolean;
+};
+
+/** A conversation's searches and first calls, and the requests that did nothing but search. */
+export function findToolNeeds(rows: Rows): { toolNeeds: ToolNeed[]; searchOnly: Set<number> } {
+  const calls = callsOf(rows);
+  const called = new Set(calls.map(({ tool }) => tool));
+  const searchOnly = new Set(calls.filter(({ tool }) => tool === 'ToolSearch').map(({ request }) => request));
+  for (const { tool, request } of calls) if (tool !== 'ToolSearch') searchOnly.delete(request);
+  const had = new Set<string>();
+  const toolNeeds: ToolNeed[] = [];
+  for (const { tool, targets, request } of calls) {
+    const recorded = tool === 'ToolSearch';
+    if (!recorded && had.has(tool)) continue;
+    const names = recorded ? wordsOf(targets) : [tool];
+    let need = toolNeeds.at(-1);
+    if (need?.at !== request || need.recorded !== recorded) {
+      need = { at: request, wanted: [], loaded: [], recorded, ownRequest: !recorded || searchOnly.has(request) };
+      toolNeeds.push(need);
+    }
+    // A search is for the matches that were then called; the others come along.
+    const used = names.filter((name) => called.has(name));
+    need.wanted.push(...(used.length > 0 ? used : names));
+    for (const name of names) if (!had.has(name)) need.loaded.push(name);
+    for (const name of names) had.add(name);
+  }
+  return { toolNeeds, searchOnly };
+}
