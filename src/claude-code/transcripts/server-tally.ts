@@ -62,14 +62,19 @@ export function noteUse(server: ServerTally, { project, agent, session }: Conver
   server.sessions.add(session);
 }
 
-export function closeTally({ name, tools, days, projects, agents, sessions: _, ...counts }: ServerTally): ServerUse {
+export function closeTally(tally: ServerTally): ServerUse {
+  const { name, tools, days, projects, agents, resourceReads, promptUses, gatewayCalls, otherTraces, lastUsed } = tally;
   const mostFirst = <Key>(uses: Map<Key, number>): [Key, number][] => [...uses].sort((a, b) => b[1] - a[1]);
   const figures = sumCalls([...tools.values()]);
   return {
     name,
     ...figures,
-    ...counts,
-    uses: figures.calls + counts.resourceReads + counts.promptUses + counts.otherTraces,
+    resourceReads,
+    promptUses,
+    gatewayCalls,
+    otherTraces,
+    uses: figures.calls + resourceReads + promptUses + otherTraces,
+    lastUsed,
     days: datesOf(days),
     projects: mostFirst(projects).map(([project, uses]) => ({ project, uses })),
     agents: mostFirst(agents).map(([agent, uses]) => ({ agent, uses })),
