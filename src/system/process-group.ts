@@ -1,0 +1,81 @@
+import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Host } from './host.ts';
+
+export type ProcessGroup = {
+  child: ChildProcessWithoutNullStreams;
+  /** Ends the process and all that it started: by closing its input, then by SIGTERM, then by SIGKILL. */
+  stop(): Promise<void>;
+};
+
+// No handler of ours runs after SIGKILL, but the kernel closes this shell's input. It then ends the groups last named.
+const reaperScript = `
+while read -r line; do groups=$line; done
+signal() { found=1; for group in $groups; do kill -s "$1" -- "-$group" && found=0; done; return $found; }
+signal TERM || exit
+for wait in 1 2 3 4 5; do command -p sleep 0.1; signal 0 || exit; done
+signal KILL`;
+
+const groups = new Set<number>();
+let reaper: ChildProcess | undefined;
+
+function tellReaper(): void {
+  if (!reaper) {
+    reaper = spawn('/bin/sh', ['-c', reaperScript], { detached: true, stdio: ['pipe', 'ignore', 'ignore'], env: {} });
+    reaper.on('error', () => {}).unref();
+    (reaper.stdin as Socket | null)?.on('error', () => {}).unref();
+  }
+  reaper.stdin?.write(`${[...groups].join(' ')}\n`);
+}
+
+/** Starts a program in a process group that cannot outlive mcptare, however mcptare ends. */
+export async function startGroup(
+  command: string,
+  args: string[],
+  options: { cwd: string; env: Host['env']; shell?: boolean },
+): Promise<ProcessGroup> {
+  // Windows has no groups, but ends a parent's job with it. There `npx` is a `.cmd`, which needs cross-spawn.
+  const windows = process.platform === 'win32';
+  const start = windows ? ((await import('cross-spawn')).default as typeof spawn) : spawn;
+  if (!windows) tellReaper();
+  const child = start(command, args, { ...options, detached: !windows, windowsHide: true });
+  const { pid } = child;
+  if (pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
+  child.stdin.on('error', () => {});
+  if (!windows) {
+    groups.add(pid);
+    tellReaper();
+  }
+  let stopped: Promise<void> | undefined;
+  return { child, stop: () => (stopped ??= stopGroup(child, pid, windows)) };
+}
+
+async function stopGroup(child: ChildProcessWithoutNullStreams, pid: number, windows: boolean): Promise<void> {
+  const running = () => child.exitCode === null && child.signalCode === null;
+  child.stdin.end();
+  await waitWhile(running, 250);
+  if (windows) {
+    if (running()) spawn('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore' }).on('error', () => {});
+  } else {
+    if (signalGroup(pid, 'SIGTERM')) await waitWhile(() => signalGroup(pid, 0), 500);
+    signalGroup(pid, 'SIGKILL');
+    groups.delete(pid);
+    tellReaper();
+  }
+  // A daemon that left the group may still hold these pipes, and would keep us alive.
+  for (const stream of child.stdio) stream?.destroy();
+}
+
+async function waitWhile(condition: () => boolean, limitMs: number): Promise<void> {
+  const deadline = performance.now() + limitMs;
+  while (condition() && performance.now() < deadline) await sleep(10);
+}
+
+function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-pid, signal);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import { resolve } from 'node:path';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Probe } from '../catalog/probe.ts';
+import type { ServerConfig } from '../catalog/server-config.ts';
+import { cacheFile } from '../system/cache-file.ts';
+import type { Host } from '../system/host.ts';
+import { serverSecrets } from './server-secrets.ts';
+
+/** The last probe and, if that one failed, the last catalog before it. */
+export type Remembered = { probe: Probe; earlierCatalog?: Catalog };
+
+export type ProbeCache = { read(): Remembered | undefined; write(probe: Probe): void; forget(): void };
+
+const hash = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 32);
+
+const sorted = (_key: string, value: unknown) =>
+  value?.constructor === Object ? Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)) : value;
+
+/**
+ * What is remembered of one server, under a hash of its config and, as `node server.js` is another program in another
+ * project, of its folder. `variant` keeps apart the catalogs that it shows to clients unlike Claude Code.
+ */
+export function probeCache(host: Host, config: ServerConfig, variant?: unknown): ProbeCache {
+  const folder = config.type === 'stdio' ? resolve(host.cwd, config.cwd ?? '.') : undefined;
+  const key = hash(JSON.stringify([{ ...config, cwd: folder }, variant], sorted));
+  // A server can repeat a secret in its catalog. The file holds the text between secrets, and for each a stand-in.
+  const file = cacheFile<string[] | null>(host, `catalogs/${key}`, 1);
+  const secrets = () => serverSecrets(host, config).map((secret) => JSON.stringify(secret).slice(1, -1));
+  const standIn = (secret: string) => hash(key + secret);
+
+  const read = (): Remembered | undefined => {
+    try {
+      const parts = file.read() ?? [];
+      const known = new Map(parts.length > 1 ? secrets().map((secret) => [standIn(secret), secret]) : []);
+      const texts = parts.map((part, index) => (index % 2 === 0 ? part : known.get(part)));
+      if (texts.length === 0 || texts.includes(undefined)) return undefined;
+      const remembered = JSON.parse(texts.join('')) as Remembered;
+      return { ...remembered, probe: { ...remembered.probe, cached: true } };
+    } catch {
+      return undefined;
+    }
+  };
+  return {
+    read,
+    write(probe) {
+      const earlier = probe.catalog ? undefined : read();
+      const json = JSON.stringify({ probe, earlierCatalog: earlier?.probe.catalog ?? earlier?.earlierCatalog });
+      const patterns = secrets()
+        .filter((secret) => json.includes(secret))
+        .map((secret) => secret.replace(/[^\w\s]/g, '\\$&'));
+      const parts = patterns.length > 0 ? json.split(new RegExp(`(${patterns.join('|')})`)) : [json];
+      file.write(parts.map((part, index) => (index % 2 === 0 ? part : standIn(part))));
+    },
+    forget: () => file.write(null),
+  };
+}
+
+const dayMs = 864e5;
+const faultMs = 10 * 60e3;
+
+/** A catalog is good for a day. A fault is remembered just long enough that the next few audits do not wait for it. */
+export function isFresh({ probedAt, fault }: Probe): boolean {
+  const age = Date.now() - probedAt;
+  return age >= 0 && age < (fault ? faultMs : dayMs);
+}

@@ -1,0 +1,20 @@
+import type { JsonObject } from '../../catalog/json.ts';
+import type { Cancellation } from './cancellation.ts';
+import type { Era } from './revisions.ts';
+import type { Reply } from './rpc.ts';
+
+/** The way back to the client on whose behalf a request is made. */
+export type Exchange = {
+  /** Whose request it is. What a server says for one owner never reaches another. */
+  owner: string;
+  era: Era;
+  capabilities: JsonObject;
+  /** The level of logging that the client asked for, if it did. */
+  logLevel?: string;
+  /** Whether an `input_required` result can go back to the client as it is. If not, its questions go through `ask`. */
+  forwardsInput: boolean;
+  cancellation: Cancellation;
+  notify(method: string, params: JsonObject): void;
+  /** Puts a question to the client in whatever way its era allows. It never rejects. */
+  ask(method: string, params: JsonObject, withdrawal?: Cancellation): Promise<Reply>;
+};

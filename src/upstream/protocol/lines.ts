@@ -1,0 +1,62 @@
+import type { Readable, Writable } from 'node:stream';
+
+const newline = 10;
+
+/** Calls `onLine` for each line. One that passes `maxBytes` is dropped as it arrives, and `onOverflow` gets its ends. */
+export function readLines(
+  stream: Readable,
+  maxBytes: number,
+  onLine: (line: string) => void,
+  onOverflow: (head: string, tail: string) => void = () => {},
+): void {
+  let parts: Buffer[] = [];
+  let size = 0;
+  const add = (part: Buffer) => {
+    size += part.length;
+    parts.push(part);
+    if (size > maxBytes) parts.splice(1, parts.length - 3);
+  };
+  const finish = () => {
+    const [bytes, overflowed] = [Buffer.concat(parts), size > maxBytes];
+    parts = [];
+    size = 0;
+    if (overflowed) onOverflow(bytes.subarray(0, 200).toString(), bytes.subarray(-200).toString());
+    else onLine(bytes.toString());
+  };
+  stream.on('data', (chunk: Buffer) => {
+    let start = 0;
+    for (let end = chunk.indexOf(newline); end >= 0; end = chunk.indexOf(newline, start)) {
+      if (size === 0 && end - start <= maxBytes) onLine(chunk.toString('utf8', start, end));
+      else {
+        add(chunk.subarray(start, end));
+        finish();
+      }
+      start = end + 1;
+    }
+    if (start < chunk.length) add(chunk.subarray(start));
+  });
+  stream.on('end', () => size > 0 && finish());
+}
+
+/** Writes lines, joining those of one turn of the event loop into one system call. */
+export function lineWriter(stream: Writable): (line: string) => void {
+  let waiting = '';
+  const flush = () => {
+    stream.write(waiting);
+    waiting = '';
+  };
+  return (line) => {
+    if (waiting === '') process.nextTick(flush);
+    waiting += `${line}\n`;
+  };
+}
+
+/** The id of a message of which only the ends are known. Writers put it first or last. */
+export function idAtEnds(head: string, tail: string): string | number | undefined {
+  const id = String.raw`"id"\s*:\s*(\d{1,15}|"[\w.:-]*")`;
+  const scalars = String.raw`(?:"(?:jsonrpc|method)"\s*:\s*"[^"]*"\s*,?\s*)*`;
+  const found =
+    new RegExp(String.raw`^\s*\{\s*${scalars}${id}`).exec(head) ??
+    new RegExp(String.raw`${id}\s*,?\s*${scalars}\}\s*$`).exec(tail);
+  return found?.[1] === undefined ? undefined : found[1].startsWith('"') ? found[1].slice(1, -1) : Number(found[1]);
+}
