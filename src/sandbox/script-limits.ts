@@ -1,0 +1,32 @@
+/** What one script may use. The config can change these. */
+export type ScriptLimits = {
+  /** From start to end, less the time spent waiting for the user's answer. */
+  seconds: number;
+  /** Spent running the script's own code. */
+  computeSeconds: number;
+  memoryMb: number;
+  calls: number;
+  /** Calls in flight; further ones wait. */
+  parallelCalls: number;
+};
+
+export const defaultLimits: ScriptLimits = {
+  seconds: 120,
+  computeSeconds: 10,
+  memoryMb: 128,
+  calls: 250,
+  parallelCalls: 16,
+};
+
+/** Sizes are in characters. */
+export const fixedLimits = {
+  source: 1_000_000,
+  allArguments: 32_000_000,
+  returnedValue: 16_000_000,
+  console: 200_000,
+  errorMessage: 4000,
+  timers: 1000,
+  scripts: 8,
+  scriptsOfOneOwner: 4,
+  waitingScriptsOfOneOwner: 64,
+};
