@@ -7,6 +7,7 @@ const stamp = new URL('node_modules/.installed-lock.json', folder);
 const lock = readFileSync(new URL('package-lock.json', folder), 'utf8');
 
 if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lock) {
-  execSync('npm ci', { cwd: folder, stdio: 'inherit' });
+  // Not `npm ci`: it refuses a lockfile that lacks ccusage's optional binaries for other platforms.
+  execSync('npm install --no-save', { cwd: folder, stdio: 'inherit' });
   writeFileSync(stamp, lock);
 }
