@@ -1,0 +1,56 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Probe } from '../catalog/probe.ts';
+import type { Setup } from '../claude-code/setup.ts';
+import type { History } from '../claude-code/transcripts/history.ts';
+import type { Observation } from '../claude-code/transcripts/observation.ts';
+import type { Use } from '../claude-code/transcripts/use.ts';
+import type { Config } from '../config/config-schema.ts';
+import type { Counter } from '../cost/counter.ts';
+import type { Footprint } from '../cost/footprint.ts';
+import type { Pricing } from '../cost/pricing.ts';
+import type { Scenario, SizedCatalog, ToolSearch } from '../cost/scenario.ts';
+import type { Workload } from '../cost/workload.ts';
+import type { Edit } from '../system/edit.ts';
+
+/** Everything that the audit knows about one project. Rules read it and change nothing. */
+export type Snapshot = {
+  now: number;
+  home: string;
+  config: Config;
+  setup: Setup;
+  counter: Counter;
+  pricing: Pricing;
+  /** Of the servers that were safe to start. */
+  probes: Map<string, Probe>;
+  /** From a probe or, failing that, from a transcript. */
+  catalogs: Map<string, Catalog | SizedCatalog>;
+  /** The next conversation: the prediction, corrected by an observation that is newer than the config. */
+  scenario: Scenario;
+  footprint: Footprint;
+  disagreement?: Disagreement;
+  /** The newest conversation in this project, if it is recent. */
+  observation?: Observation;
+  /** When a setting last changed, as far as files tell. */
+  configChangedAt: number;
+  /** All that is retained, of every project. */
+  history: History;
+  useEverywhere: Use;
+  /** Of this project, in the chosen period. */
+  use: Use;
+  workload: Workload;
+  /** The next conversation as it would be after these edits. Nothing is written. */
+  after(edits: Edit[]): Scenario;
+};
+
+/** A recent conversation did not load tools as the config says. */
+export type Disagreement = {
+  predicted: ToolSearch;
+  observedToolSearch: boolean;
+  /** With Tool Search on: the servers whose tools were sent up front although they should be deferred. */
+  upfrontServers: string[];
+  /** Whether the conversation began after the config's last change, so that the figures follow it. */
+  current: boolean;
+  /** What the config alone would give. */
+  predictedScenario: Scenario;
+  observedScenario: Scenario;
+};
