@@ -1,6 +1,6 @@
 export type Variables = Readonly<Record<string, string | undefined>>;
 
-const REFERENCE = /\$\{([^}:$]+)(?::-([^}]*))?\}/g;
+const REFERENCE = /\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 
 /**
  * Expands `${VAR}` and `${VAR:-default}` as Claude Code does: an empty variable does not take the default, and an unset

@@ -25,7 +25,7 @@ export function parseServerEntry(entry: unknown, variables: Variables, options: 
   const lenient = options.lenient ?? false;
   const onlyUrl = entry.type === undefined && entry.command === undefined && entry.url !== undefined;
   if (onlyUrl && !lenient) return { fault: 'it has a "url" but no "type"; add "type": "http"' };
-  const type = TRANSPORTS.get(entry.type ?? (onlyUrl ? 'http' : 'stdio'));
+  const type = entry.type === undefined ? (onlyUrl ? 'http' : 'stdio') : TRANSPORTS.get(entry.type);
   if (!type) return { fault: 'its "type" is not stdio, http or sse' };
   const fault = faultOf(entry, type, lenient);
   if (fault) return { fault };
@@ -60,10 +60,12 @@ function faultOf(entry: JsonObject, type: string, lenient: boolean): string | un
   if (typeof entry[target] !== 'string' || entry[target] === '') return `it has no "${target}"`;
   if (type === 'stdio' && entry.args !== undefined && !(Array.isArray(entry.args) && entry.args.every(isText)))
     return '"args" must be a list of strings';
-  const values = entry[table] ?? {};
+  const values = entry[table] === undefined || (lenient && entry[table] === null) ? {} : entry[table];
   if (!isJsonObject(values)) return `"${table}" must be an object`;
   const wrong = Object.keys(values).find((key) => !isText(values[key]));
   if (wrong !== undefined) return `"${table}.${wrong}" must be a string, in quotes`;
+  if (!lenient && entry.timeout !== undefined && typeof entry.timeout !== 'number')
+    return '"timeout" must be a number, without quotes';
   if (!lenient && entry.alwaysLoad !== undefined && typeof entry.alwaysLoad !== 'boolean')
     return '"alwaysLoad" must be true or false, without quotes';
   return undefined;

@@ -66,7 +66,7 @@ export type SetupServer = {
   origin: Origin;
   /** The entry as written, variables unexpanded. It can hold secrets. */
   entry: unknown;
-  /** Absent when the entry is invalid. Give it to a process only when `safeToStart`. */
+  /** Absent when the entry is invalid or uses WebSocket. Give it to a process only when `safeToStart`. */
   config?: StdioServer | RemoteServer;
   alwaysLoad?: boolean;
   unsetVariables: string[];
@@ -102,7 +102,7 @@ export type Flags = {
 export type ClaudeVersion = {
   value: string;
   /** `assumed`: no Claude Code was found, so the newest version that mcptare knows stands in. */
-  from: 'option' | 'installed' | 'assumed';
+  from: 'option' | 'installed' | 'history' | 'assumed';
 };
 
 export type Provider = 'anthropic' | 'custom' | 'bedrock' | 'vertex' | 'foundry';
@@ -139,6 +139,8 @@ export type Setup = {
   env: Map<string, EnvValue>;
   /** The environment for any process that we start: the shell and the settings, but not an untrusted project's. */
   processEnv: Record<string, string>;
+  /** Where such a process starts. In an untrusted folder it is the home, because `npx` or `python -m` run what is at hand. */
+  processCwd: string;
   permissions: Permissions;
   hooks: Hook[];
   /** When only some tools are offered: by `--tools`, `--bare`, or the `tools:` of a main-thread agent. */

@@ -7,7 +7,7 @@ export type Behaviour = {
   /** Vertex needs ENABLE_TOOL_SEARCH to be set. */
   vertexNeedsOptIn: boolean;
   betasSwitchTurnsSearchOff: boolean;
-  /** Models that cannot search. */
+  /** Models that cannot search. Both patterns are over names such as `sonnet-4-5`. */
   unsupportedModels: RegExp;
   /** Models that get a window of 1M without `[1m]`. */
   longWindowModels: RegExp | undefined;
@@ -23,6 +23,7 @@ export type Behaviour = {
   readsRootLocalSettings: boolean;
   /** A name such as `plugin:a:b` in `deniedMcpServers` voids the whole file. */
   oddServerNameVoidsSettings: boolean;
+  refusesEmptyConfig: boolean;
   /** Characters kept of instructions and of a description sent up front. */
   descriptionCap: number;
   /** Characters kept of a description loaded by search. */
@@ -56,6 +57,7 @@ const OLDEST: Behaviour = {
   globsRemoveTools: false,
   readsRootLocalSettings: false,
   oddServerNameVoidsSettings: true,
+  refusesEmptyConfig: true,
   descriptionCap: Infinity,
   searchedDescriptionCap: Infinity,
   capVariable: false,
@@ -75,7 +77,7 @@ const CHANGES: [version: string, change: Partial<Behaviour>][] = [
     '2.1.240',
     {
       betasSwitchTurnsSearchOff: true,
-      unsupportedModels: /claude-3-(5-)?haiku/,
+      unsupportedModels: /^haiku-3/,
       longWindowModels: /(opus|sonnet|fable)-5(?![-.]\d\b)|opus-4-[78]/,
       models: { ...OLDEST.models, opus: 'claude-opus-5', sonnet: 'claude-sonnet-5', default: 'opus' },
       announcesBelowThreshold: true,
@@ -91,7 +93,7 @@ const CHANGES: [version: string, change: Partial<Behaviour>][] = [
   [
     '2.1.310',
     {
-      unsupportedModels: /claude-3/,
+      unsupportedModels: /^\w+-3\b/,
       longWindowModels: /(opus|sonnet|haiku|fable)-5(?![-.][26]\b)|opus-4-[78]/,
       models: {
         opus: 'claude-opus-5-5',
@@ -117,6 +119,7 @@ const CHANGES: [version: string, change: Partial<Behaviour>][] = [
         default: 'opus',
         foundry: 'claude-sonnet-5-6',
       },
+      refusesEmptyConfig: false,
       rootUnion: 'flattened',
       dropsInvalidSchemas: true,
     },

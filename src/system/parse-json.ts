@@ -16,15 +16,29 @@ export function parseJson(text: string, file: string, { lenient = false } = {}):
   try {
     return JSON.parse(text);
   } catch {
-    const errors: ParseError[] = [];
-    const value: unknown = parse(text, errors, { disallowComments: !lenient, allowTrailingComma: lenient });
-    const [first] = errors;
-    if (!first) return value;
-    const { line, column } = positionAt(text, first.offset);
-    throw new McptareError('invalid-json', `${file}:${line}:${column} is not valid JSON: ${faultAt(text, first)}`, {
-      hint: 'Correct the file and run the command again.',
-    });
+    const fault = jsonFault(text, lenient);
+    if (!fault) return parseLeniently(text);
+    throw new McptareError(
+      'invalid-json',
+      `${file}:${fault.line}:${fault.column} is not valid JSON: ${fault.message}`,
+      {
+        hint: 'Correct the file and run the command again.',
+      },
+    );
   }
+}
+
+/** Where and why a text is not valid JSON. */
+export function jsonFault(text: string, lenient = false): (Position & { message: string }) | undefined {
+  const errors: ParseError[] = [];
+  parse(text, errors, { disallowComments: !lenient, allowTrailingComma: lenient });
+  const [first] = errors;
+  return first && { ...positionAt(text, first.offset), message: faultAt(text, first) };
+}
+
+/** As much as can be made out of a text, whatever its faults. */
+export function parseLeniently(text: string): unknown {
+  return parse(text, [], { allowTrailingComma: true });
 }
 
 function faultAt(text: string, { error, offset }: ParseError): string {

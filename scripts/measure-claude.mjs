@@ -1,0 +1,55 @@
+// Measures the built-in tools and fixed texts of a Claude Code, and writes its rows of builtin-sizes.json.
+// Usage: node scripts/measure-claude.mjs [path to claude]. It runs in a scratch home, against an API on loopback.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { captureClaude } from '../test/support/capture-api.mjs';
+import { claude, root } from '../test/support/paths.mjs';
+import { createScratch } from '../test/support/scratch.mjs';
+import { stubServer } from '../test/support/servers.mjs';
+import { source } from '../test/support/source.mjs';
+
+const { deriveSizes } = await source('claude-code/request/derive-sizes.ts');
+const { behaviourOf, compareVersions } = await source('claude-code/versions.ts');
+const { findModel } = await source('cost/model.ts');
+const { loadCounter } = await source('counting/load-counter.ts');
+
+const COMMON_MODELS = ['claude-sonnet-4-5', 'claude-sonnet-4-6', 'claude-opus-4-6', 'claude-haiku-4-5'];
+const NEWEST_MODELS = ['opus-4-7', 'opus-4-8', 'opus-5', 'sonnet-5', 'opus-5-5', 'sonnet-5-5', 'fable-5-2'];
+const server = { name: 'sample', instructions: 'Use these tools for samples.' };
+
+const command = resolve(process.argv[2] ?? claude);
+const table = join(root, 'src/claude-code/builtin-sizes.json');
+const scratch = createScratch();
+
+async function firstRequest(model, search, mcpServers) {
+  const args = ['--model', model, '--mcp-config', JSON.stringify({ mcpServers })];
+  const { request, stderr } = await captureClaude(scratch, { command, args, env: { ENABLE_TOOL_SEARCH: search } });
+  if (!request) throw new Error(`Claude Code sent no request: ${stderr}`);
+  return request;
+}
+
+async function measure(version, model) {
+  const counter = await loadCounter(scratch.host, findModel(model));
+  if (counter.basis !== 'counted')
+    throw new Error('The vocabulary is missing, and estimates do not belong in the table');
+  const servers = { [server.name]: stubServer('s', '--resources', '--instructions', server.instructions) };
+  const alone = await firstRequest(model, 'false', {});
+  const off = await firstRequest(model, 'false', servers);
+  const on = await firstRequest(model, 'true', servers);
+  return { ...deriveSizes({ alone, off, on, server }, version, counter), basis: undefined };
+}
+
+try {
+  const [version] = (await scratch.exec(command, ['--version'])).stdout.split(' ');
+  const { models, unsupportedModels } = behaviourOf(version);
+  const isNewest = JSON.parse(readFileSync(table, 'utf8')).every((row) => compareVersions(row.version, version) <= 0);
+  const ids = [models.opus, models.sonnet, models.haiku, ...COMMON_MODELS, ...(isNewest ? NEWEST_MODELS : [])];
+  const names = [...new Set(ids.map((id) => findModel(id).name))].filter((name) => !unsupportedModels.test(name));
+  const rows = JSON.parse(readFileSync(table, 'utf8')).filter((row) => row.version !== version);
+  for (const name of names) rows.push(await measure(version, `claude-${name}`));
+  rows.sort((a, b) => compareVersions(a.version, b.version));
+  writeFileSync(table, `[\n${rows.map((row) => JSON.stringify(row)).join(',\n')}\n]\n`);
+  console.log(`Measured ${names.length} models on ${version}`);
+} finally {
+  scratch.remove();
+}

@@ -1,0 +1,118 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Counter } from '../cost/counter.ts';
+import { sizeOf } from '../cost/footprint.ts';
+import type { Scenario, ScenarioServer, ScenarioTool, SizedCatalog, ToolSearch } from '../cost/scenario.ts';
+import { decideToolSearch, windowOf } from './request/decide-tool-search.ts';
+import { builtinTools, serverTools, type Offered } from './request/offered-tools.ts';
+import { wireInstructions } from './request/wire-tool.ts';
+import type { Setup } from './setup.ts';
+
+export type Catalogs = ReadonlyMap<string, Catalog | SizedCatalog>;
+
+export type PredictOptions = {
+  /** Overrules the prediction, for what a transcript shows or for a what-if. */
+  toolSearch?: boolean;
+};
+
+/**
+ * What Claude Code will put in the first request of a conversation. Its servers are the active ones that have a
+ * catalog, and any catalog whose name is not configured, such as a claude.ai connector's.
+ */
+export function predictScenario(
+  setup: Setup,
+  catalogs: Catalogs,
+  counter: Counter,
+  options: PredictOptions = {},
+): Scenario {
+  const caps = capsOf(setup);
+  const context = { setup, counter, taken: new Set<string>() };
+  const servers = loadedCatalogs(setup, catalogs).map(([name, catalog]) => ({
+    name,
+    catalog,
+    tools: serverTools(name, catalog, context),
+  }));
+  const builtins = builtinTools(
+    setup,
+    servers.some(({ catalog }) => offersResources(catalog)),
+  );
+  const deferrable = [...builtins, ...servers.flatMap(({ tools }) => tools)].filter(
+    (tool) => !tool.removed && !tool.pinned,
+  );
+  const sizes = deferrable.map((tool) => sizeOf(tool.sent(caps.upfront).definition, counter).tokens);
+  const predicted = decideToolSearch(
+    setup,
+    sizes.reduce((sum, tokens) => sum + tokens, 0),
+  );
+  const toolSearch = overruled(predicted, options.toolSearch);
+
+  const defers = toolSearch.enabled && deferrable.length > 0;
+  const onlyBelowThreshold = toolSearch.cause === 'auto-below-threshold' && setup.behaviour.announcesBelowThreshold;
+  const announces = defers || onlyBelowThreshold;
+  const load = (tool: Offered): ScenarioTool => {
+    const isIdleSearch = tool.wireName === 'ToolSearch' && !defers;
+    const removed = tool.removed ?? (isIdleSearch ? 'tool-search-off' : undefined);
+    const canDefer = !removed && !tool.pinned;
+    const loading = removed ? 'removed' : canDefer && defers ? 'deferred' : 'upfront';
+    return {
+      name: tool.name,
+      wireName: tool.wireName,
+      loading,
+      cause: removed ?? tool.pinned ?? (defers ? 'tool-search' : 'tool-search-off'),
+      announced: canDefer && announces,
+      ...tool.sent(loading === 'deferred' ? caps.searched : caps.upfront),
+    };
+  };
+  const { system, namesHeader, deferral, instructionsHeader, basis } = setup.builtinSizes;
+  return {
+    model: setup.model.id,
+    window: windowOf(setup),
+    toolSearch,
+    servers: servers.map(({ name, catalog, tools }) => ({
+      name,
+      tools: tools.map(load),
+      ...instructionsOf(name, catalog, caps.upfront),
+    })),
+    builtins: builtins.map((tool) => ({ ...load(tool), group: tool.group })),
+    fixed: { system, search: (announces ? namesHeader : 0) + (defers ? deferral : 0), instructionsHeader, basis },
+  };
+}
+
+function loadedCatalogs(setup: Setup, catalogs: Catalogs): [string, Catalog | SizedCatalog][] {
+  const configured = new Set(setup.servers.map(({ name }) => name));
+  const active = setup.servers.filter(({ state }) => state === 'active').map(({ name }) => name);
+  const others = [...catalogs.keys()].filter((name) => !configured.has(name));
+  return [...active, ...others].filter((name) => catalogs.has(name)).map((name) => [name, catalogs.get(name)!]);
+}
+
+export function offersResources(catalog: Catalog | SizedCatalog): boolean {
+  return Boolean('sizes' in catalog ? catalog.resources : catalog.capabilities.resources);
+}
+
+function capsOf({ behaviour, env }: Setup): { upfront: number; searched: number } {
+  const chosen = Number(env.get('CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH')?.value);
+  if (behaviour.capVariable && Number.isInteger(chosen) && chosen > 0) return { upfront: chosen, searched: chosen };
+  return { upfront: behaviour.descriptionCap, searched: behaviour.searchedDescriptionCap };
+}
+
+function overruled(predicted: ToolSearch, enabled: boolean | undefined): ToolSearch {
+  if (enabled === undefined || enabled === predicted.enabled) return predicted;
+  const reason = enabled
+    ? 'a recent conversation deferred its tools'
+    : 'a recent conversation sent every tool up front';
+  const observed = { cause: 'observed', reason: `${reason}, although the settings say otherwise` } as const;
+  return { enabled, ...observed, blockers: enabled ? [] : [observed], threshold: predicted.threshold };
+}
+
+function instructionsOf(
+  name: string,
+  catalog: Catalog | SizedCatalog,
+  cap: number,
+): Omit<ScenarioServer, 'name' | 'tools'> {
+  if ('sizes' in catalog)
+    return catalog.instructionTokens > 0
+      ? { instructions: { tokens: catalog.instructionTokens, basis: catalog.basis } }
+      : {};
+  if (!catalog.instructions) return {};
+  const { block, truncated } = wireInstructions(name, catalog.instructions, cap);
+  return { instructions: block, instructionsTruncated: truncated };
+}

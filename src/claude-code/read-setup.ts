@@ -1,0 +1,99 @@
+import type { Host } from '../system/host.ts';
+import { builtinSizesFor } from './builtin-sizes.ts';
+import { claudeVersion } from './installed-version.ts';
+import { resolveServers } from './servers/resolve-servers.ts';
+import { configFiles, statOf } from './settings/config-files.ts';
+import { findAgent, type Agent } from './settings/find-agent.ts';
+import { findPaths } from './settings/find-paths.ts';
+import { readHooks, readRules } from './settings/read-rules.ts';
+import { readGlobalConfig, readSettings, settingOf } from './settings/read-settings.ts';
+import { isOn, resolveEnv, valuesOf } from './settings/resolve-env.ts';
+import { providerOf, resolveModel } from './settings/resolve-model.ts';
+import { trustOf } from './settings/trust.ts';
+import type { ClaudeVersion, Flags, PermissionRule, Permissions, Setup } from './setup.ts';
+import { behaviourOf, NEWEST_VERSION } from './versions.ts';
+
+export type SetupOptions = {
+  /** Pass an earlier setup's `version` to save looking for it again. */
+  version?: string | ClaudeVersion;
+  model?: string;
+  /** Take the project's own servers and settings as safe, as `claude -p` does. */
+  trustProject?: boolean;
+  flags?: Flags;
+  /** Texts, by path, that stand in for what is on disk: the setup after a planned edit. */
+  overrides?: ReadonlyMap<string, string>;
+};
+
+/** Resolves settings and servers as Claude Code would in `host.cwd`. It starts no server and writes no user file. */
+export function readSetup(host: Host, options: SetupOptions = {}): Setup {
+  const version = typeof options.version === 'object' ? options.version : claudeVersion(host, options.version);
+  const behaviour = behaviourOf(version.value);
+  const files = configFiles(options.overrides);
+  const paths = findPaths(host, behaviour);
+  const global = readGlobalConfig(files, paths, behaviour);
+  const layers = readSettings(files, paths, behaviour, options.flags ?? {});
+  const env = resolveEnv(host, [global, ...layers]);
+  const flags = { ...(isOn(env.get('CLAUDE_CODE_SIMPLE')) && { bare: true }), ...options.flags };
+  const trust = trustOf(host, { paths, global, layers }, options.trustProject ?? false);
+
+  const agentName = flags.agent ?? settingOf(layers, 'agent')?.value;
+  const agent = typeof agentName === 'string' ? findAgent(files, paths, agentName) : undefined;
+  if (agent) {
+    const { file, source } = agent;
+    files.list.push({ file, kind: 'agent', source, state: 'read', modifiedAt: statOf(file)?.mtimeMs });
+  }
+  const agentModel = agent?.field('model');
+  const choices = {
+    option: options.model,
+    agent: agentModel && { value: agentModel.values[0], origin: agentModel.origin },
+    setting: settingOf(layers, 'model'),
+  };
+  const model = resolveModel(choices, env, behaviour);
+
+  return {
+    version,
+    behaviour,
+    builtinSizes: builtinSizesFor(host, version.value, model.id),
+    model,
+    provider: providerOf(env),
+    paths,
+    trusted: trust.trusted,
+    servers: resolveServers({ files, paths, flags, global, layers, env: valuesOf(env), trust }),
+    files: files.list,
+    env,
+    processEnv: trust.env,
+    processCwd: trust.cwd,
+    permissions: {
+      rules: [...readRules(layers, flags), ...agentDenials(agent)],
+      globsRemoveTools: behaviour.globsRemoveTools,
+    },
+    hooks: readHooks(layers),
+    toolList: toolListOf(flags, agent, String(agentName)),
+    flags,
+  };
+}
+
+/** Only the permission rules, for callers that must notice a change. A project's `allow` needs trust, as in Claude Code. */
+export function readPermissions(host: Host): Permissions {
+  const behaviour = behaviourOf(NEWEST_VERSION);
+  const files = configFiles();
+  const paths = findPaths(host, behaviour);
+  const layers = readSettings(files, paths, behaviour, {});
+  const global = files.read(paths.globalConfig, 'global', 'global');
+  const own = new Set(trustOf(host, { paths, global, layers }, false).layers.map((layer) => layer.source));
+  const rules = readRules(layers, {}).filter((rule) => rule.behaviour !== 'allow' || own.has(rule.source));
+  return { rules, globsRemoveTools: behaviour.globsRemoveTools };
+}
+
+function agentDenials(agent: Agent | undefined): PermissionRule[] {
+  const field = agent?.field('disallowedTools');
+  return field?.values.map((rule) => ({ ...field.origin, behaviour: 'deny', rule })) ?? [];
+}
+
+function toolListOf(flags: Flags, agent: Agent | undefined, agentName: string): Setup['toolList'] {
+  if (flags.bare) return { source: 'flag', tools: ['Bash', 'Edit', 'Read'], by: 'bare mode', coversMcp: false };
+  if (flags.tools) return { source: 'flag', tools: flags.tools, by: '--tools', coversMcp: false };
+  const field = agent?.field('tools');
+  if (!field || field.values.includes('*')) return undefined;
+  return { ...field.origin, tools: field.values, by: `the main agent "${agentName}"`, coversMcp: true };
+}

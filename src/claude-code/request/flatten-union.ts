@@ -1,0 +1,53 @@
+import { isDeepStrictEqual } from 'node:util';
+import { listOf, resolveRef } from '../../catalog/json-schema.ts';
+import { objectOf, type JsonObject } from '../../catalog/json.ts';
+import type { TokenizerFamily } from '../../cost/model.ts';
+
+const UNIONS = ['anyOf', 'oneOf', 'allOf'] as const;
+const KEPT = ['$defs', 'definitions', '$schema', 'additionalProperties', 'description', 'title'];
+
+/** Tokens of the sentence that Claude Code puts before the description, without its list of alternatives. */
+const NOTE_TOKENS: Record<(typeof UNIONS)[number], Record<TokenizerFamily, number>> = {
+  anyOf: { old: 0, new: 0 },
+  oneOf: { old: 0, new: 0 },
+  allOf: { old: 0, new: 0 },
+};
+
+export type Flattened = { schema: JsonObject; alternatives: string; noteTokens: Record<TokenizerFamily, number> };
+
+/** A schema with a union at its root, merged into one object as Claude Code sends it; undefined for any other. */
+export function flattenUnion(root: JsonObject): Flattened | undefined {
+  const union = UNIONS.find((keyword) => keyword in root);
+  if (!union) return undefined;
+  const branches = listOf(root[union]).map((branch) => objectOf(resolveRef(root, objectOf(branch).$ref) ?? branch));
+  const properties = mergeProperties(root, branches);
+  const lists = branches.map((branch) => listOf(branch.required));
+  const common = lists.flat().filter((name) => union === 'allOf' || lists.every((list) => list.includes(name)));
+  const required = [...new Set([...listOf(root.required), ...common])].filter((name) => properties.has(String(name)));
+  const kept = Object.fromEntries(Object.entries(root).filter(([keyword]) => KEPT.includes(keyword)));
+  const groups = branches.map((branch, index) =>
+    (lists[index]!.length > 0 ? lists[index]! : Object.keys(objectOf(branch.properties))).join(', '),
+  );
+  const named = [...new Set(groups.filter(Boolean))].map((group) => `(${group})`);
+  return {
+    schema: {
+      type: 'object',
+      properties: Object.fromEntries(properties),
+      required,
+      additionalProperties: true,
+      ...kept,
+    },
+    alternatives: union === 'allOf' ? '.' : `${named.join(' or ')}.`,
+    noteTokens: NOTE_TOKENS[union],
+  };
+}
+
+function mergeProperties(root: JsonObject, branches: JsonObject[]): Map<string, unknown> {
+  const variants = new Map<string, unknown[]>();
+  for (const [name, schema] of branches.flatMap((branch) => Object.entries(objectOf(branch.properties)))) {
+    const known = variants.get(name) ?? [];
+    if (!known.some((other) => isDeepStrictEqual(other, schema))) variants.set(name, [...known, schema]);
+  }
+  const merged = [...variants].map(([name, list]) => [name, list.length > 1 ? { anyOf: list } : list[0]] as const);
+  return new Map([...merged, ...Object.entries(objectOf(root.properties))]);
+}

@@ -1,0 +1,46 @@
+import { isJsonObject, objectOf, type JsonObject } from '../../catalog/json.ts';
+
+const TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+const PROPERTY_KEY = /^[\w.-]{1,64}$/;
+
+type Check = (value: unknown) => boolean;
+
+const isText: Check = (value) => typeof value === 'string';
+const isType: Check = (value) => TYPES.includes(value as string);
+const isSetOf = (fits: Check, value: unknown): boolean =>
+  Array.isArray(value) && value.every(fits) && new Set(value).size === value.length;
+
+/** What the 2020-12 meta-schema asks of each keyword. */
+const GROUPS: [keywords: string, fits: Check][] = [
+  ['type', (value) => isType(value) || isSetOf(isType, value)],
+  ['required', (value) => isSetOf(isText, value)],
+  ['title description pattern format $ref $id $comment', isText],
+  ['minimum maximum exclusiveMinimum exclusiveMaximum multipleOf', (value) => typeof value === 'number'],
+  [
+    'minLength maxLength minItems maxItems minProperties maxProperties',
+    (value) => Number.isInteger(value) && Number(value) >= 0,
+  ],
+  ['uniqueItems deprecated readOnly writeOnly', (value) => typeof value === 'boolean'],
+  ['enum examples', Array.isArray],
+  ['items additionalProperties propertyNames contains not if then else', isSchema],
+  ['anyOf oneOf allOf prefixItems', (value) => Array.isArray(value) && value.length > 0 && value.every(isSchema)],
+  [
+    'properties patternProperties $defs definitions',
+    (value) => isJsonObject(value) && Object.values(value).every(isSchema),
+  ],
+];
+const KEYWORDS = new Map(
+  GROUPS.flatMap(([keywords, fits]) => keywords.split(' ').map((name) => [name, fits] as const)),
+);
+
+/** Whether Claude Code leaves a tool out because the API would refuse its schema. Other drafts are not checked. */
+export function hasSchemaFault(schema: JsonObject): boolean {
+  if (schema.type !== 'object') return true;
+  if (!Object.keys(objectOf(schema.properties)).every((key) => PROPERTY_KEY.test(key))) return true;
+  return String(schema.$schema ?? '2020-12').includes('2020-12') && !isSchema(schema);
+}
+
+function isSchema(value: unknown): boolean {
+  if (!isJsonObject(value)) return typeof value === 'boolean';
+  return Object.entries(value).every(([keyword, part]) => KEYWORDS.get(keyword)?.(part) ?? true);
+}

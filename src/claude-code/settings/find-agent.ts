@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import type { Origin, SetupPaths, Source } from '../setup.ts';
+import { namesIn, statOf, type ConfigFiles } from './config-files.ts';
+import { ancestorsOf } from './find-paths.ts';
+
+const DEEPEST_FOLDER = 4;
+
+export type AgentField = { values: string[]; origin: Origin };
+
+export type Agent = { file: string; source: Source; field(name: string): AgentField | undefined };
+
+/** The file that defines an agent: an administrator's, the nearest project's, or the user's. */
+export function findAgent(files: ConfigFiles, paths: SetupPaths, name: string): Agent | undefined {
+  const own = join(paths.configDir, 'agents');
+  const inProject = ancestorsOf(paths.cwd).map((folder) => join(folder, '.claude/agents'));
+  const folders: [string, Source][] = [
+    [join(paths.managedDir, '.claude/agents'), 'managed'],
+    ...inProject.filter((folder) => folder !== own).map((folder): [string, Source] => [folder, 'project']),
+    [own, 'user'],
+  ];
+  for (const [folder, source] of folders) {
+    for (const file of markdownIn(folder, DEEPEST_FOLDER)) {
+      const agent = parseAgent(file, source, files.text(file) ?? '');
+      if (agent.field('name')?.values.join() === name) return agent;
+    }
+  }
+  return undefined;
+}
+
+function markdownIn(folder: string, depth: number): string[] {
+  return namesIn(folder).flatMap((name) => {
+    const path = join(folder, name);
+    if (name.endsWith('.md')) return path;
+    return depth > 0 && statOf(path)?.isDirectory() ? markdownIn(path, depth - 1) : [];
+  });
+}
+
+/** Read by line, because Claude Code accepts headers that are not valid YAML, such as a colon in a description. */
+function parseAgent(file: string, source: Source, text: string): Agent {
+  const lines = /^---[ \t]*\r?\n([^]*?)\r?\n---/.exec(text)?.[1]?.split(/\r?\n/) ?? [];
+  return {
+    file,
+    source,
+    field(name) {
+      const start = lines.findIndex((line) => line.startsWith(`${name}:`));
+      if (start < 0) return undefined;
+      const end = lines.findIndex((line, index) => index > start && /^\w/.test(line));
+      const written = lines
+        .slice(start, end < 0 ? undefined : end)
+        .join('\n')
+        .slice(name.length + 1);
+      const items = written
+        .replace(/(^|\s)#.*/g, '')
+        .replace(/^\s*\[([^]*)\]\s*$/, '$1')
+        .split(/[,\n](?![^(]*\))/);
+      const values = items.map((item) =>
+        item
+          .trim()
+          .replace(/^- +/, '')
+          .replace(/^["']|["']$/g, ''),
+      );
+      return { values: values.filter(Boolean), origin: { source, file, line: start + 2 } };
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { McptareError } from '../../error.ts';
+import type { Host } from '../../system/host.ts';
+import type { SetupPaths } from '../setup.ts';
+import { behaviourOf, NEWEST_VERSION } from '../versions.ts';
+import { configFiles, statOf } from './config-files.ts';
+
+const MANAGED_DIRS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+
+/** `~/.claude`, or CLAUDE_CONFIG_DIR. */
+export function configDirOf(host: Host): string {
+  return resolve(host.cwd, host.env.CLAUDE_CONFIG_DIR || join(host.home, '.claude'));
+}
+
+export function findPaths(host: Host, behaviour = behaviourOf(NEWEST_VERSION)): SetupPaths {
+  if (!statOf(host.cwd)?.isDirectory())
+    throw new McptareError('missing-folder', `There is no folder ${host.cwd}`, { hint: 'Check the path.' });
+  const cwd = realpathSync(host.cwd);
+  const configDir = configDirOf(host);
+  const legacyConfig = join(configDir, '.config.json');
+  const root = projectRootOf(cwd);
+  return {
+    configDir,
+    globalConfig: statOf(legacyConfig)
+      ? legacyConfig
+      : join(host.env.CLAUDE_CONFIG_DIR ? configDir : host.home, '.claude.json'),
+    userSettings: join(configDir, 'settings.json'),
+    projectSettings: join(cwd, '.claude/settings.json'),
+    localSettings: join(behaviour.readsRootLocalSettings ? root : cwd, '.claude/settings.local.json'),
+    managedDir: host.managedDir ?? MANAGED_DIRS[host.platform] ?? '/etc/claude-code',
+    cwd,
+    projectKey: host.platform === 'win32' ? root.replaceAll('\\', '/') : root,
+  };
+}
+
+/** A folder and all above it, nearest first. */
+export function ancestorsOf(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+}
+
+/** The folder under which Claude Code keeps a project's servers and trust: its main checkout, or else itself. */
+export function projectRootOf(folder: string): string {
+  const checkout = ancestorsOf(folder).find((ancestor) => statOf(join(ancestor, '.git')));
+  return checkout === undefined ? folder : (mainCheckoutOf(checkout) ?? checkout);
+}
+
+function mainCheckoutOf(worktree: string): string | undefined {
+  const { text } = configFiles();
+  const pointer = /^gitdir: *(.+?)\s*$/.exec(text(join(worktree, '.git')) ?? '')?.[1];
+  if (pointer === undefined) return undefined;
+  const gitDir = realPath(resolve(worktree, pointer));
+  if (basename(dirname(gitDir)) !== 'worktrees') return undefined;
+  // Any folder can claim to be a worktree of a trusted project, so that project must name it too.
+  const back = text(join(gitDir, 'gitdir'))?.trim();
+  if (back === undefined || realPath(dirname(resolve(gitDir, back))) !== worktree) return undefined;
+  const common = dirname(dirname(gitDir));
+  return basename(common) === '.git' ? dirname(common) : common;
+}
+
+export function realPath(path: string): string {
+  return statOf(path) ? realpathSync(path) : path;
+}

@@ -1,0 +1,56 @@
+import type { EnvValue, Origin, Provider, Setup } from '../setup.ts';
+import type { Behaviour } from '../versions.ts';
+import { isOn } from './resolve-env.ts';
+
+export const PROVIDER_SWITCHES = {
+  bedrock: 'CLAUDE_CODE_USE_BEDROCK',
+  vertex: 'CLAUDE_CODE_USE_VERTEX',
+  foundry: 'CLAUDE_CODE_USE_FOUNDRY',
+} as const;
+
+export function providerOf(env: Map<string, EnvValue>): Provider {
+  const cloud = (['bedrock', 'foundry', 'vertex'] as const).find((name) => isOn(env.get(PROVIDER_SWITCHES[name])));
+  const url = env.get('ANTHROPIC_BASE_URL')?.value;
+  if (cloud || !url) return cloud ?? 'anthropic';
+  return URL.canParse(url) && new URL(url).host === 'api.anthropic.com' ? 'anthropic' : 'custom';
+}
+
+type Choice = { value: unknown; origin?: Origin };
+type Choices = { option?: string; agent?: Choice; setting?: Choice };
+
+export function resolveModel(choices: Choices, env: Map<string, EnvValue>, behaviour: Behaviour): Setup['model'] {
+  const variable = env.get('ANTHROPIC_MODEL');
+  const candidates: [Setup['model']['from'], Choice | undefined][] = [
+    ['option', { value: choices.option }],
+    ['settings', choices.agent],
+    ['env', variable && { value: variable.value, origin: placeOf(variable) }],
+    ['settings', choices.setting],
+  ];
+  const [from = 'default', choice] =
+    candidates.find(([, candidate]) => candidate?.value && !['default', 'inherit'].includes(String(candidate.value))) ??
+    [];
+  return { id: resolveAlias(String(choice?.value ?? 'default').trim(), env, behaviour), from, origin: choice?.origin };
+}
+
+function placeOf({ source, file, line, path }: Origin): Origin {
+  return { source, file, line, path };
+}
+
+const SYNONYMS = new Map([
+  ['best', 'opus'],
+  ['opusplan', 'sonnet'],
+]);
+
+function resolveAlias(name: string, env: Map<string, EnvValue>, { models }: Behaviour): string {
+  const provider = providerOf(env);
+  const suffix = /\[1m\]$/i.test(name) ? '[1m]' : '';
+  const written = name.slice(0, name.length - suffix.length).toLowerCase();
+  const fallback = provider === 'foundry' ? 'sonnet' : models.default;
+  const alias = written === 'default' ? fallback : (SYNONYMS.get(written) ?? written);
+  if (alias !== 'opus' && alias !== 'sonnet' && alias !== 'haiku' && alias !== 'fable') return name;
+  const pinned = env.get(`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`)?.value;
+  if (pinned) return pinned + suffix;
+  if (alias === 'fable') return name;
+  const id = provider === 'foundry' && alias === 'sonnet' ? models.foundry : models[alias];
+  return (provider === 'bedrock' ? `us.anthropic.${id}` : id) + suffix;
+}

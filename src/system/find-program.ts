@@ -1,0 +1,22 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import type { Host } from './host.ts';
+
+/** The file that a command name or path would run, or undefined when there is none. */
+export function findProgram(
+  command: string,
+  { env, cwd, platform }: Pick<Host, 'env' | 'cwd' | 'platform'>,
+): string | undefined {
+  const folders = /[\\/]/.test(command) ? [cwd] : (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
+  const endings = platform === 'win32' ? [...(env.PATHEXT ?? '.COM;.EXE;.BAT;.CMD').split(';'), ''] : [''];
+  return folders.flatMap((folder) => endings.map((ending) => resolve(cwd, folder, command + ending))).find(isProgram);
+}
+
+function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
