@@ -1,5 +1,5 @@
 import type { JsonObject } from '../catalog/json.ts';
-import type { RemoteServer, StdioServer } from '../catalog/server-config.ts';
+import type { ServerConfig } from '../catalog/server-config.ts';
 import { codeOf, McptareError, messageOf } from '../error.ts';
 import type { Host } from '../system/host.ts';
 import { redact } from '../system/redact.ts';
@@ -10,7 +10,7 @@ import { isRequestId, metaOf, replyOf, type Message, type Reply, type RequestId 
 import { serverSecrets } from './server-secrets.ts';
 import type { Wire, WireEvents } from './wire.ts';
 
-export type McpServer = { name: string; config: StdioServer | RemoteServer };
+export type McpServer = { name: string; config: ServerConfig };
 
 export type ConnectionEvents = {
   /** The server asks its client something. `withdrawal` is cancelled if it stops waiting. */
@@ -111,6 +111,9 @@ export class Connection {
     if (config.type === 'stdio') {
       const { openStdioWire } = await import('./stdio-wire.ts');
       this.#wire = await openStdioWire(host, config, events);
+    } else if (config.type === 'openapi') {
+      const { openOpenApiWire } = await import('./openapi/openapi-wire.ts');
+      if (!this.ended) this.#wire = await openOpenApiWire(host, config, events, this.#closing);
     } else {
       const { openRemoteWire } = await import('./remote-wire.ts');
       if (this.ended) return;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Probe } from '../catalog/probe.ts';
@@ -22,8 +23,7 @@ const sorted = (_key: string, value: unknown) =>
  * project, of its folder. `variant` keeps apart the catalogs that it shows to clients unlike Claude Code.
  */
 export function probeCache(host: Host, config: ServerConfig, variant?: unknown): ProbeCache {
-  const folder = config.type === 'stdio' ? resolve(host.cwd, config.cwd ?? '.') : undefined;
-  const key = hash(JSON.stringify([{ ...config, cwd: folder }, variant], sorted));
+  const key = hash(JSON.stringify([{ ...config, cwd: placeOf(host, config) }, variant], sorted));
   // A server can repeat a secret in its catalog. The file holds the text between secrets, and for each a stand-in.
   const file = cacheFile<string[] | null>(host, `catalogs/${key}`, 1);
   const secrets = () => serverSecrets(host, config).map((secret) => JSON.stringify(secret).slice(1, -1));
@@ -54,6 +54,13 @@ export function probeCache(host: Host, config: ServerConfig, variant?: unknown):
     },
     forget: () => file.write(null),
   };
+}
+
+/** An OpenAPI file that has been edited is another server. */
+function placeOf(host: Host, config: ServerConfig): string | undefined {
+  if (config.type !== 'openapi') return config.type === 'stdio' ? resolve(host.cwd, config.cwd ?? '.') : undefined;
+  const file = resolve(host.cwd, config.document);
+  return existsSync(file) ? `${file} ${statSync(file).mtimeMs}` : undefined;
 }
 
 const dayMs = 864e5;

@@ -66,7 +66,6 @@ export async function probeServers(
 }
 
 async function probeOne(host: Host, { name, config }: NamedServer, timeoutMs: number): Promise<Probe> {
-  if (config.type === 'openapi') return notCached();
   const { probeServer } = await import('./probe-server.ts');
   return probeServer(host, { name, config }, timeoutMs);
 }

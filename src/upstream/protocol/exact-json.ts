@@ -32,14 +32,19 @@ export function writeExact(value: unknown): string {
   return json.replace(marked, '$1');
 }
 
-function markLongIntegers(json: string): string {
+/** The same JSON with each long integer as a string of its digits, for readers that would round it. */
+export function quoteLongIntegers(json: string): string {
+  return mayHoldLongInteger.test(`[${json}`) ? markLongIntegers(json, '') : json;
+}
+
+function markLongIntegers(json: string, prefix = mark): string {
   const token = /"|-?\d[\d.eE+-]*/g;
   let result = '';
   let copied = 0;
   for (let found = token.exec(json); found; found = token.exec(json)) {
     if (found[0] === '"') token.lastIndex = endOfString(json, found.index) + 1;
     else if (/^-?\d{16,}$/.test(found[0]) && !Number.isSafeInteger(Number(found[0]))) {
-      result += `${json.slice(copied, found.index)}"${mark}${found[0]}"`;
+      result += `${json.slice(copied, found.index)}"${prefix}${found[0]}"`;
       copied = token.lastIndex;
     }
   }

@@ -1,0 +1,40 @@
+import type { JsonObject } from '../../catalog/json.ts';
+import { parseExact, writeExact } from '../protocol/exact-json.ts';
+import { isJsonType } from './media-types.ts';
+
+const textual = /^$|^text\/|json|xml|yaml|javascript|urlencoded/i;
+const maxErrorLength = 4000;
+
+/** An HTTP response as a tool's result. `scrub` takes out credentials that the API repeats. */
+export async function toolResultOf(
+  response: Response,
+  withHeaders: boolean,
+  scrub: (text: string) => string,
+): Promise<JsonObject> {
+  const mimeType = response.headers.get('content-type')?.split(';')[0]?.trim() ?? '';
+  const bytes = Buffer.from(await response.arrayBuffer());
+  const status = `HTTP ${response.status}`;
+  const text = (value: string): JsonObject => ({ type: 'text', text: scrub(value) });
+  if (response.ok && bytes.length > 0 && !textual.test(mimeType)) return { content: [binaryBlock(bytes, mimeType)] };
+
+  const body = scrub(new TextDecoder().decode(bytes));
+  if (!response.ok) {
+    const location = response.headers.get('location');
+    const wait = response.headers.get('retry-after');
+    const notes = [location && `a redirect to ${location} was not followed`, wait && `retry after ${wait}`];
+    const heading = [status, ...notes.filter(Boolean)].join(', ');
+    return { content: [text(body ? `${heading}: ${body.slice(0, maxErrorLength)}` : heading)], isError: true };
+  }
+  if (!withHeaders) return { content: [{ type: 'text', text: body || status }] };
+  const headers = Object.fromEntries([...response.headers].filter(([name]) => name !== 'set-cookie'));
+  const value = body && isJsonType(mimeType) ? parseExact(body) : body;
+  return { content: [text(writeExact({ status: response.status, headers, body: value }))] };
+}
+
+function binaryBlock(bytes: Buffer, mimeType: string): JsonObject {
+  const data = bytes.toString('base64');
+  const [kind] = mimeType.split('/');
+  return kind === 'image' || kind === 'audio'
+    ? { type: kind, data, mimeType }
+    : { type: 'resource', resource: { uri: 'openapi:response', mimeType, blob: data } };
+}
