@@ -45,6 +45,7 @@ describe('JSON', () => {
     ['{\n  "a": 1 // one\n}', set('b', 2), '{\n  "a": 1, // one\n  "b": 2\n}'],
     ['{\n  "a": 1,\n}', set('b', 2), '{\n  "a": 1,\n  "b": 2,\n}'],
     ['{\n  "a": 1, // one\n  "b": 2\n}', unset('b'), '{\n  "a": 1 // one\n}'],
+    ['{\n  "a": {\n    "b": 2 // why\n  },\n  "c": 3\n}', unset('a'), '{\n  // why\n  "c": 3\n}'],
     ['// mine', set('a', 1), '// mine\n{\n  "a": 1\n}\n'],
   ])('keeps comments in %j', (before, operation, after) =>
     expect(edited(before, [operation], 'jsonc').text).toBe(after),
@@ -113,6 +114,8 @@ describe('JSON', () => {
     return tokens;
   }
 
+  const commentsOf = (text) => tokensOf(text).filter((token) => token.startsWith('/'));
+  const codeOf = (text) => tokensOf(text).filter((token) => /^[^\s/]/.test(token));
   const isWithin = (few, many) => many.reduce((found, item) => found + Number(item === few[found]), 0) === few.length;
 
   test.each(['json', 'jsonc'])('an edit of %s changes only its target, and can be reverted', (syntax) => {
@@ -123,8 +126,10 @@ describe('JSON', () => {
         const result = edited(before, [operation], syntax);
         expect(valueOf(result.text)).toEqual(wanted);
         const [step] = result.steps;
+        if (step?.op !== 'set') expect(commentsOf(result.text)).toEqual(commentsOf(before));
         if (!step) expect(result.text).toBe(before);
-        else if (step.op === 'unset' || step.op === 'drop') expect(isWithin([...result.text], [...before])).toBe(true);
+        else if (step.op === 'unset' || step.op === 'drop')
+          expect(isWithin(codeOf(result.text), codeOf(before))).toBe(true);
         else if (step.previous === undefined)
           expect(
             isWithin(

@@ -1,9 +1,7 @@
-import { stripComments } from 'jsonc-parser';
 import { isJsonObject, sameJson, valueAt } from '../catalog/json.ts';
 import { McptareError } from '../error.ts';
 import type { Operation, Syntax, TextOperation, ValueOperation } from '../system/edit.ts';
-import { parseJson } from '../system/parse-json.ts';
-import { parseToml } from '../system/parse-toml.ts';
+import { isBlank, parseDocument } from '../system/parse-document.ts';
 import { lineEndOf, splice } from '../system/splice/layout.ts';
 import { spliceJson } from '../system/splice/splice-json.ts';
 import { spliceToml } from '../system/splice/splice-toml.ts';
@@ -23,7 +21,7 @@ export function draftOf(file: string, syntax: Syntax, original = ''): Draft {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = original.slice(bom.length);
   let parsed: { root: unknown; edited?: boolean } | undefined;
-  const root = (): unknown => (parsed ??= { root: parseText(text, file, syntax) }).root;
+  const root = (): unknown => (parsed ??= { root: parseDocument(text, file, syntax) }).root;
   const withLineEnds = (piece: string): string => piece.replace(/\r?\n/g, lineEndOf(text));
 
   function applyToValue(operation: ValueOperation): Step {
@@ -73,16 +71,6 @@ export function changedMeanwhile(file: string): McptareError {
   });
 }
 
-function parseText(text: string, file: string, syntax: Syntax): unknown {
-  if (syntax === 'toml') return parseToml(text, file);
-  return isBlank(text, syntax) ? {} : parseJson(text, file, { lenient: syntax === 'jsonc' });
-}
-
-function isBlank(text: string, syntax: Syntax): boolean {
-  if (/^\s*\{/.test(text)) return false;
-  return (syntax === 'jsonc' ? stripComments(text) : text).trim() === '';
-}
-
 function startObject(text: string): string {
   const lineEnd = lineEndOf(text);
   return `${text.trim() === '' ? '' : text.trimEnd() + lineEnd}{}${lineEnd}`;
@@ -90,7 +78,7 @@ function startObject(text: string): string {
 
 function readsAs(text: string, file: string, syntax: Syntax, wanted: unknown): boolean {
   try {
-    const found = parseText(text, file, syntax);
+    const found = parseDocument(text, file, syntax);
     // TOML has no trace of a table that lost its last key, unless the table has a header.
     return syntax === 'toml' ? sameJson(withoutEmpty(found), withoutEmpty(wanted)) : sameJson(found, wanted);
   } catch {

@@ -46,3 +46,14 @@ function nesting(token: string): number {
   if (token === '{' || token === '[') return 1;
   return closes(token) ? -1 : 0;
 }
+
+export function commentsIn(text: string): string[] {
+  const scanner = createScanner(text);
+  const comments: string[] = [];
+  while (scanner.getPosition() < text.length) {
+    scanner.scan();
+    const start = scanner.getTokenOffset();
+    if (text[start] === '/') comments.push(text.slice(start, scanner.getPosition()));
+  }
+  return comments;
+}

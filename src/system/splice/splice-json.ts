@@ -1,7 +1,7 @@
-import { parse } from 'jsonc-parser';
+import { parse, stripComments } from 'jsonc-parser';
 import { sameJson } from '../../catalog/json.ts';
 import type { ValueOperation } from '../edit.ts';
-import { containerAt, type Container, type Item } from './json-container.ts';
+import { commentsIn, containerAt, type Container, type Item } from './json-container.ts';
 import { blankBefore, indentAt, lineEndOf, matchAt, splice, startsLine } from './layout.ts';
 
 /**
@@ -74,6 +74,13 @@ function removeItems(text: string, container: Container, matches: (item: Item) =
 function removeItem(text: string, { open, close, items }: Container, index: number): string {
   const item = items[index];
   if (!item) return text;
+  const comments = commentsIn(text.slice(item.start, item.end));
+  if (comments.length > 0) {
+    // The comments move in front of the item, where its removal leaves them alone.
+    const hoisted = comments.map((comment) => comment + lineEndOf(text) + indentAt(text, item.start)).join('');
+    const bare = splice(text, item.start, item.end, hoisted + stripComments(text.slice(item.start, item.end)));
+    return removeItem(bare, containerAt(bare, open), index);
+  }
   const around = text.slice(open + 1, item.start) + text.slice(item.end, close);
   if (/^[\s,]*$/.test(around)) return splice(text, open + 1, close);
   if (item.comma !== undefined) return cut(splice(text, item.comma, item.comma + 1), item, index === 0);

@@ -1,0 +1,26 @@
+import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import { McptareError } from '../../error.ts';
+import type { Setup, SetupServer } from '../setup.ts';
+
+export function serverNamed(setup: Setup, name: string): SetupServer {
+  const server = setup.servers.find((candidate) => candidate.name === name);
+  if (server) return server;
+  throw new McptareError('unknown-server', `There is no server named ${name}`, {
+    hint: 'Run `mcptare` to see the names.',
+  });
+}
+
+export function entryOf(server: SetupServer): JsonObject {
+  return isJsonObject(server.entry) ? server.entry : {};
+}
+
+/** Where the entry stands in `~/.claude.json`, if it is the user's own. */
+export function ownPathOf(setup: Setup, { name, scope }: SetupServer): string[] | undefined {
+  if (scope === 'user') return ['mcpServers', name];
+  return scope === 'local' ? ['projects', setup.paths.projectKey, 'mcpServers', name] : undefined;
+}
+
+/** Whether the entry may be copied to the user's own config. A copy needs no approval, so the original must have one. */
+export function canCopy(server: SetupServer): boolean {
+  return ['user', 'local'].includes(server.scope) || (server.scope === 'project' && server.safeToStart);
+}

@@ -1,0 +1,23 @@
+import { isJsonObject, valueAt } from '../../catalog/json.ts';
+import type { Edit } from '../../system/edit.ts';
+import type { Setup } from '../setup.ts';
+
+/** What `~/.claude.json` holds for each project, by its key. This project is always among them. */
+export function knownProjects(setup: Setup): Map<string, unknown> {
+  const content = setup.files.find(({ file }) => file === setup.paths.globalConfig)?.content;
+  const projects = valueAt(content, ['projects']);
+  const entries = Object.entries(isJsonObject(projects) ? projects : {}).filter(([, entry]) => isJsonObject(entry));
+  return new Map([[setup.paths.projectKey, undefined], ...entries]);
+}
+
+/** What the switch in `/mcp` writes. It works for a server of any scope, on every version. */
+export function switchOff(setup: Setup, name: string, projectKey = setup.paths.projectKey): Edit {
+  const path = ['projects', projectKey, 'disabledMcpServers'];
+  return { file: setup.paths.globalConfig, op: 'add', path, value: name };
+}
+
+/** Defines a server for one project and this user alone, which beats every file's entry of that name. */
+export function defineLocally(setup: Setup, name: string, entry: unknown, projectKey = setup.paths.projectKey): Edit {
+  const path = ['projects', projectKey, 'mcpServers', name];
+  return { file: setup.paths.globalConfig, op: 'set', path, value: entry };
+}

@@ -1,0 +1,80 @@
+import { resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { isJsonObject, type JsonObject } from '../catalog/json.ts';
+import { expandVariables, type Variables } from '../catalog/expand-variables.ts';
+import type { RemoteServer, StdioServer } from '../catalog/server-config.ts';
+import { parseServerEntry } from '../catalog/server-entry.ts';
+import type { Host } from '../system/host.ts';
+import { readTextIfPresent } from '../system/read-text.ts';
+import type { Client, Source, Translation } from './client.ts';
+import { withVariables } from './references.ts';
+
+export type ClientServer = Pick<Translation, 'includeTools' | 'excludeTools'> & {
+  name: string;
+  scope: Source['scope'];
+  file: string;
+  state: 'active' | 'disabled' | 'invalid';
+  /** Why it is invalid, or not safe to start. */
+  reason?: string;
+  /** Active, complete, and not from a project that the user has not trusted. */
+  safeToStart: boolean;
+  /** With its references resolved. It can hold secrets, as can `written` and `portable`. */
+  config?: StdioServer | RemoteServer;
+  unsetVariables: string[];
+  written: JsonObject;
+  /** The entry for the gateway, and what the client must hand over: references by variable, and variables by name. */
+  portable: { entry: JsonObject; variables: Map<string, string>; inherited: string[] };
+};
+
+export type Definition = { name: string; source: Source; written: unknown };
+
+export function clientServerOf(host: Host, client: Client, definition: Definition, trusted: boolean): ClientServer {
+  const { name, source } = definition;
+  const written = isJsonObject(definition.written) ? definition.written : {};
+  const { entry: rewritten, variables } = withVariables(written, source.references);
+  const { entry, disabled, inherited = [], ...filters } = client.translate(rewritten);
+  const mayResolve = trusted || source.scope !== 'project';
+  const values: Record<string, string | undefined> = Object.fromEntries(inherited.map((key) => [key, host.env[key]]));
+  const unsetVariables: string[] = [];
+  let reason = mayResolve ? undefined : 'it comes with the project; pass --trust-project to start it';
+  for (const [variable, reference] of variables) {
+    // An untrusted project must not make us read a file.
+    const resolved = (mayResolve && source.references?.resolve(reference)) || { value: reference };
+    values[variable] = 'value' in resolved ? resolved.value : '';
+    if ('unset' in resolved) unsetVariables.push(resolved.unset);
+    if ('interactive' in resolved) reason ??= `only ${client.title} knows the value of ${reference}`;
+  }
+  const parsed = parseServerEntry(entry, values, { lenient: true });
+  const known = {
+    name,
+    scope: source.scope,
+    file: source.file,
+    ...filters,
+    written,
+    portable: { entry, variables, inherited },
+  };
+  if (!parsed.config)
+    return {
+      ...known,
+      state: disabled ? 'disabled' : 'invalid',
+      reason: parsed.fault,
+      safeToStart: false,
+      unsetVariables,
+    };
+  const { config } = parsed;
+  if (config.type === 'stdio' && mayResolve) config.env = { ...envFileOf(host, entry, values), ...config.env };
+  return {
+    ...known,
+    state: disabled ? 'disabled' : 'active',
+    reason,
+    safeToStart: !disabled && reason === undefined,
+    config,
+    unsetVariables: [...unsetVariables, ...parsed.unsetVariables],
+  };
+}
+
+function envFileOf(host: Host, { envFile }: JsonObject, values: Variables): Record<string, string> {
+  if (typeof envFile !== 'string') return {};
+  const text = readTextIfPresent(resolve(host.cwd, expandVariables(envFile, values)));
+  return parseEnv(text ?? '') as Record<string, string>;
+}

@@ -1,0 +1,74 @@
+import { otherClients, type OtherClient } from '../catalog/client-names.ts';
+import { isJsonObject, type JsonObject } from '../catalog/json.ts';
+import { McptareError } from '../error.ts';
+import type { Host } from '../system/host.ts';
+import { clientServerOf, type ClientServer, type Definition } from './client-server.ts';
+import type { Knowledge, ReadSource } from './client.ts';
+import { clients } from './clients.ts';
+import { readSource } from './read-source.ts';
+
+/** A client's servers as seen from one folder, and what is known of it. No client's usage is known. */
+export type ClientSetup = Knowledge & {
+  name: OtherClient;
+  title: string;
+  /** Every file that was looked for, and those that are there. Their content can hold secrets. */
+  searched: string[];
+  sources: ReadSource[];
+  warnings: string[];
+  servers: ClientServer[];
+};
+
+/** Starts nothing. A file that does not parse is an error with its line and column. */
+export function readClient(host: Host, name: OtherClient, { trustProject = false } = {}): ClientSetup {
+  const client = clients[name];
+  // In the home folder, a project's file is the user's own.
+  const wanted = client
+    .sources(host)
+    .filter(({ file }, index, all) => all.findIndex((other) => other.file === file) === index);
+  const sources = wanted.flatMap((source) => readSource(source, client.title) ?? []);
+  const definitions = new Map<string, Definition>();
+  for (const source of sources) {
+    for (const [server, entry] of Object.entries(source.content[source.key] ?? {})) {
+      const written = client.mergesEntries ? merged(definitions.get(server)?.written, entry) : entry;
+      definitions.set(server, { name: server, source, written });
+    }
+  }
+  const servers = [...definitions.values()].map((definition): ClientServer => {
+    const server = clientServerOf(host, client, definition, trustProject);
+    return client.turnsOff?.(server.name, sources, host)
+      ? { ...server, state: 'disabled', safeToStart: false }
+      : server;
+  });
+  return {
+    name,
+    title: client.title,
+    ...client.knowledge(sources),
+    searched: wanted.map(({ file }) => file),
+    sources,
+    warnings: sources.flatMap(({ warnings }) => warnings),
+    servers,
+  };
+}
+
+function merged(weak: unknown, strong: unknown): unknown {
+  if (!isJsonObject(weak) || !isJsonObject(strong)) return strong;
+  const entries = Object.entries(strong).map(([key, value]) => [key, merged(weak[key], value)]);
+  return { ...weak, ...(Object.fromEntries(entries) as JsonObject) };
+}
+
+export type FoundClient = { name: OtherClient; title: string; servers: number; fault?: string };
+
+/** The other clients that have active servers here, or a file that cannot be read. */
+export function findClients(host: Host): FoundClient[] {
+  return otherClients.flatMap((name): FoundClient[] => {
+    const { title } = clients[name];
+    try {
+      const active = readClient(host, name).servers.filter(({ state }) => state === 'active');
+      // Claude Code's own `.mcp.json` is no sign that VS Code is in use.
+      return active.some(({ file }) => !file.endsWith('.mcp.json')) ? [{ name, title, servers: active.length }] : [];
+    } catch (error) {
+      if (!(error instanceof McptareError)) throw error;
+      return /\.mcp\.json\b/.test(error.message) ? [] : [{ name, title, servers: 0, fault: error.message }];
+    }
+  });
+}
