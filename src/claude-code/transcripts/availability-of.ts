@@ -1,6 +1,6 @@
-import { datesOf, dayOf } from './days.ts';
+import { datesOf } from './days.ts';
 import type { Conversation, History, Offer } from './history.ts';
-import { timeAt } from './rows.ts';
+import { dayAt, timeAt } from './rows.ts';
 import { isWithin } from './select-history.ts';
 import { createNaming, type Naming } from './server-naming.ts';
 import { isMcpTool, wordsOf } from './tool-names.ts';
@@ -72,7 +72,7 @@ function stretchOf(
     const time = timeAt(thread.rows, row);
     if (copiedRequests[row] || !isWithin(period, time)) continue;
     part.requests++;
-    part.days.add(dayOf(time));
+    part.days.add(dayAt(thread.rows, row));
     part.lastAt = time;
   }
   return part;

@@ -1,4 +1,4 @@
-export const dayMs = 864e5;
+import { dayMs } from './rows.ts';
 
 /** The number of a time's UTC day. */
 export const dayOf = (time: number): number => Math.floor(time / dayMs);

@@ -3,15 +3,16 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Host } from '../../system/host.ts';
 import type { Rows } from './rows.ts';
+import type { Contents } from './scan/line-reader.ts';
 import type { Scan } from './scan/scan-transcript.ts';
 import { hashText } from './scan/span.ts';
 
 export type Entry = { path: string; stamp: string; agent: string | undefined; scan: Scan };
 
 /** Raise this whenever the scanner keeps something new. */
-const format = 1;
-/** The file holds a checksum of the rest, the format, the JSON's length and padding; the JSON; and all rows. */
-const headerBytes = 16;
+const format = 3;
+/** The file holds a checksum of the rest, the format and the JSON's length; the JSON; and all rows. */
+const headerBytes = 12;
 
 export function indexFile(host: Host, folder: string): string {
   return join(host.dirs.cache, `history-${hashText(folder).toString(36)}.bin`);
@@ -25,8 +26,8 @@ export function readIndex(file: string): Map<string, Entry> {
     const jsonEnd = headerBytes + bytes.readUInt32LE(8);
     const entries = JSON.parse(bytes.toString('utf8', headerBytes, jsonEnd)) as Entry[];
     let offset = bytes.byteOffset + aligned(jsonEnd);
-    const take = (length: unknown): Float64Array => {
-      const numbers = new Float64Array(bytes.buffer, offset, length as number);
+    const take = (length: unknown): Int32Array => {
+      const numbers = new Int32Array(bytes.buffer, offset, length as number);
       offset += numbers.byteLength;
       return numbers;
     };
@@ -42,14 +43,14 @@ export function readIndex(file: string): Map<string, Entry> {
 
 /** Replaces the index in one step, so that of two runs at once either one's is left whole. */
 export async function writeIndex(file: string, entries: Entry[]): Promise<void> {
-  const json = JSON.stringify(entries, (_, value) => (value instanceof Float64Array ? value.length : value));
+  const json = JSON.stringify(entries.map((entry) => ({ ...entry, scan: withLengths(entry.scan) })));
   const arrays = rowsOf(entries).flatMap(({ requests, calls }) => [requests, calls]);
   const jsonBytes = Buffer.byteLength(json);
   let offset = aligned(headerBytes + jsonBytes);
   const bytes = Buffer.alloc(arrays.reduce((sum, { byteLength }) => sum + byteLength, offset));
   bytes.write(json, headerBytes);
   for (const numbers of arrays) {
-    new Float64Array(bytes.buffer, offset).set(numbers);
+    new Int32Array(bytes.buffer, offset).set(numbers);
     offset += numbers.byteLength;
   }
   bytes.writeUInt32LE(format, 4);
@@ -63,7 +64,21 @@ export async function writeIndex(file: string, entries: Entry[]): Promise<void> 
   }
 }
 
-const aligned = (offset: number): number => Math.ceil(offset / 8) * 8;
+/** The JSON holds each list of rows as its length. */
+function withLengths({ threads, tail, ...rest }: Contents & Pick<Scan, 'tail'>): unknown {
+  const lengths = ({ names, requests, calls }: Rows): unknown => ({
+    names,
+    requests: requests.length,
+    calls: calls.length,
+  });
+  return {
+    ...rest,
+    threads: threads.map((thread) => ({ ...thread, rows: lengths(thread.rows) })),
+    tail: tail && withLengths(tail),
+  };
+}
+
+const aligned = (offset: number): number => Math.ceil(offset / 4) * 4;
 
 function rowsOf(entries: Entry[]): Rows[] {
   const all: Rows[] = [];

@@ -7,9 +7,9 @@ import { markCopies } from './mark-copies.ts';
 import { callCount, requestCount } from './rows.ts';
 
 /** A smaller file that has changed is read whole, which no edit inside it can fool. */
-const resumeAboveBytes = 4e6;
+const resumeAboveBytes = 1e6;
 /** The index is saved once the reading that it would spare costs more than writing it. */
-const saveAboveShare = 0.01;
+const saveAboveShare = 0.002;
 
 /** Reads all retained transcripts of all projects, through an index in the cache folder. */
 export async function readHistory(host: Host, claudeConfigDir: string): Promise<History> {

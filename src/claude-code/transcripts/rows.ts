@@ -1,12 +1,10 @@
 /**
- * Requests and calls are kept as rows of numbers, which load from the index and cross between threads without being
- * parsed. Text is an index into `names`.
+ * Requests and calls are kept as rows of 32-bit integers, which load from the index and cross between threads without
+ * being parsed. Text is an index into `names`, and an id or a time takes two columns.
  */
-export type Rows = { names: string[]; requests: Float64Array; calls: Float64Array };
+export type Rows = { names: string[]; requests: Int32Array; calls: Int32Array };
 
 export type Request = {
-  /** A hash of the message's id, or 0. */
-  id: number;
   time: number;
   model: string;
   inputTokens: number;
@@ -19,8 +17,6 @@ export type Request = {
 };
 
 export type Call = {
-  /** A hash of the call's id, or 0. */
-  id: number;
   /** An index into the requests. */
   request: number;
   /** The tool's wire name. */
@@ -31,79 +27,122 @@ export type Call = {
   /** The length of the result's text, or -1 when it was not read. Only results beside an MCP call or a search are. */
   resultBytes: number;
   resultImages: number;
+  /** Of an MCP call's result. */
+  resultTokens: number;
+  /** No later request showed `resultTokens`, so they come from the result's length. */
+  estimated: boolean;
 };
 
-const requestWidth = 9;
-const callWidth = 7;
+/** With a hash of its id, or 0 when it has none. */
+export type Identified<Row> = Row & { id: number };
+
+export const dayMs = 86_400_000;
+/** Each row starts with the halves of its id. */
+export const requestWidth = 11;
+export const callWidth = 9;
+const idHalf = 2 ** 27;
 
 export const requestCount = (rows: Rows): number => rows.requests.length / requestWidth;
 export const callCount = (rows: Rows): number => rows.calls.length / callWidth;
 
-export function requestAt({ names, requests }: Rows, index: number): Request {
+/** The number of a request's UTC day. */
+export const dayAt = (rows: Rows, index: number): number => rows.requests[index * requestWidth + 2]!;
+export const timeAt = (rows: Rows, index: number): number =>
+  dayAt(rows, index) * dayMs + rows.requests[index * requestWidth + 3]!;
+
+export function requestAt(rows: Rows, index: number): Request {
+  const { names, requests } = rows;
   const at = index * requestWidth;
   return {
-    id: requests[at]!,
-    time: requests[at + 1]!,
-    model: names[requests[at + 2]!]!,
-    inputTokens: requests[at + 3]!,
-    outputTokens: requests[at + 4]!,
-    cacheWriteTokens: requests[at + 5]!,
-    cacheWrite1hTokens: requests[at + 6]!,
-    cacheReadTokens: requests[at + 7]!,
-    compacted: requests[at + 8] === 1,
+    time: timeAt(rows, index),
+    model: names[requests[at + 4]!]!,
+    inputTokens: requests[at + 5]!,
+    outputTokens: requests[at + 6]!,
+    cacheWriteTokens: requests[at + 7]!,
+    cacheWrite1hTokens: requests[at + 8]!,
+    cacheReadTokens: requests[at + 9]!,
+    compacted: requests[at + 10] === 1,
   };
 }
 
 export function callAt({ names, calls }: Rows, index: number): Call {
   const at = index * callWidth;
   return {
-    id: calls[at]!,
-    request: calls[at + 1]! | 0,
-    tool: names[calls[at + 2]!]!,
-    targets: names[calls[at + 3]!]!,
-    failed: calls[at + 4] === 1,
+    request: calls[at + 2]!,
+    tool: names[calls[at + 3]!]!,
+    targets: names[calls[at + 4]!]!,
     resultBytes: calls[at + 5]!,
     resultImages: calls[at + 6]!,
+    resultTokens: calls[at + 7]!,
+    failed: (calls[at + 8]! & 1) !== 0,
+    estimated: (calls[at + 8]! & 2) !== 0,
   };
 }
 
-// Single columns, for passes over all of history that need nothing else.
-export const requestIdAt = (rows: Rows, index: number): number => rows.requests[index * requestWidth]!;
-export const timeAt = (rows: Rows, index: number): number => rows.requests[index * requestWidth + 1]!;
-export const outputAt = (rows: Rows, index: number): number => rows.requests[index * requestWidth + 4]!;
-export const callIdAt = (rows: Rows, index: number): number => rows.calls[index * callWidth]!;
+/** The rows of the calls to some tools. */
+export function rowsCalling({ names, calls }: Rows, wanted: (tool: string) => boolean): number[] {
+  const isWanted = names.map(wanted);
+  const found: number[] = [];
+  if (!isWanted.includes(true)) return found;
+  for (let at = 0; at < calls.length; at += callWidth) if (isWanted[calls[at + 3]!]) found.push(at / callWidth);
+  return found;
+}
 
 export const requestsOf = (rows: Rows): Request[] =>
   Array.from({ length: requestCount(rows) }, (_, index) => requestAt(rows, index));
 export const callsOf = (rows: Rows): Call[] =>
   Array.from({ length: callCount(rows) }, (_, index) => callAt(rows, index));
 
-export function packRows(requests: Request[], calls: Call[]): Rows {
+export function unpackRows(rows: Rows): { requests: Identified<Request>[]; calls: Identified<Call>[] } {
+  const idAt = (numbers: Int32Array, at: number): number => numbers[at]! + numbers[at + 1]! * idHalf;
+  return {
+    requests: requestsOf(rows).map((request, index) => ({ id: idAt(rows.requests, index * requestWidth), ...request })),
+    calls: callsOf(rows).map((call, index) => ({ id: idAt(rows.calls, index * callWidth), ...call })),
+  };
+}
+
+export function packRows(requests: Identified<Request>[], calls: Identified<Call>[]): Rows {
   const indexes = new Map<string, number>();
-  const indexOf = (name: string): number => indexes.get(name) ?? indexes.set(name, indexes.size).size - 1;
-  const requestRows = new Float64Array(requests.length * requestWidth);
-  const callRows = new Float64Array(calls.length * callWidth);
+  const packed = { requests: packRequests(requests, indexes), calls: packCalls(calls, indexes) };
+  return { names: [...indexes.keys()], ...packed };
+}
+
+const indexOf = (indexes: Map<string, number>, name: string): number =>
+  indexes.get(name) ?? indexes.set(name, indexes.size).size - 1;
+
+function packRequests(requests: Identified<Request>[], indexes: Map<string, number>): Int32Array {
+  const numbers = new Int32Array(requests.length * requestWidth);
   let at = 0;
   for (const request of requests) {
-    requestRows[at++] = request.id;
-    requestRows[at++] = request.time;
-    requestRows[at++] = indexOf(request.model);
-    requestRows[at++] = request.inputTokens;
-    requestRows[at++] = request.outputTokens;
-    requestRows[at++] = request.cacheWriteTokens;
-    requestRows[at++] = request.cacheWrite1hTokens;
-    requestRows[at++] = request.cacheReadTokens;
-    requestRows[at++] = Number(request.compacted);
+    numbers[at++] = request.id & (idHalf - 1);
+    numbers[at++] = request.id / idHalf;
+    const day = Math.floor(request.time / dayMs);
+    numbers[at++] = day;
+    numbers[at++] = request.time - day * dayMs;
+    numbers[at++] = indexOf(indexes, request.model);
+    numbers[at++] = request.inputTokens;
+    numbers[at++] = request.outputTokens;
+    numbers[at++] = request.cacheWriteTokens;
+    numbers[at++] = request.cacheWrite1hTokens;
+    numbers[at++] = request.cacheReadTokens;
+    numbers[at++] = request.compacted ? 1 : 0;
   }
-  at = 0;
+  return numbers;
+}
+
+function packCalls(calls: Identified<Call>[], indexes: Map<string, number>): Int32Array {
+  const numbers = new Int32Array(calls.length * callWidth);
+  let at = 0;
   for (const call of calls) {
-    callRows[at++] = call.id;
-    callRows[at++] = call.request;
-    callRows[at++] = indexOf(call.tool);
-    callRows[at++] = indexOf(call.targets);
-    callRows[at++] = Number(call.failed);
-    callRows[at++] = call.resultBytes;
-    callRows[at++] = call.resultImages;
+    numbers[at++] = call.id & (idHalf - 1);
+    numbers[at++] = call.id / idHalf;
+    numbers[at++] = call.request;
+    numbers[at++] = indexOf(indexes, call.tool);
+    numbers[at++] = indexOf(indexes, call.targets);
+    numbers[at++] = call.resultBytes;
+    numbers[at++] = call.resultImages;
+    numbers[at++] = call.resultTokens;
+    numbers[at++] = (call.failed ? 1 : 0) | (call.estimated ? 2 : 0);
   }
-  return { names: [...indexes.keys()], requests: requestRows, calls: callRows };
+  return numbers;
 }

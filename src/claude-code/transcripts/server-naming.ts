@@ -1,6 +1,7 @@
-import { wirePrefix } from '../wire-name.ts';
+import { mangle, wirePrefix } from '../wire-name.ts';
 import type { History, Trace } from './history.ts';
-import { mentionKey } from './tool-names.ts';
+import type { Call } from './rows.ts';
+import { mentionKey, wordsOf } from './tool-names.ts';
 
 export type NamingOptions = {
   /** The names of configured servers. Others are named as transcripts spell them. */
@@ -13,8 +14,9 @@ export type NamingOptions = {
 export type Owner = { server: string; tool: string; wireName: string; viaGateway: boolean; others: string[] };
 
 export type Naming = {
-  /** `target` is the tool that a gateway was asked to call. */
-  ownerOf(wireName: string, target?: string): Owner;
+  ownerOf(wireName: string): Owner;
+  /** A call's one owner, or those of each tool that a gateway's script called. */
+  ownersOf(call: Pick<Call, 'tool' | 'targets'>): Owner[];
   /** The servers that a trace may be about, the likeliest first. */
   serversOf(trace: Trace): string[];
 };
@@ -27,7 +29,9 @@ export function createNaming(history: History, { servers = [], gateways = ['mcpt
   for (const { thread } of history.conversations) for (const name of thread.serverNames) seen.add(name);
   for (const name of seen) if (!byPrefix.has(wirePrefix(name))) byPrefix.set(wirePrefix(name), [name]);
   const known = [...byPrefix.values()].flat();
-  const owners = new Map<string, Owner>();
+  const mentions = known.map(mentionKey);
+  const mentioned = (key: string): string[] => known.filter((_, index) => mentions[index] === key);
+  const owners = new Map<string, Owner[]>();
 
   function split(wireName: string): Owner {
     // `__` can be part of a server's name, so every known name that fits is tried, and the longest wins.
@@ -42,26 +46,33 @@ export function createNaming(history: History, { servers = [], gateways = ['mcpt
     return { server, tool: toolStart ? wireName.slice(toolStart) : '', wireName, viaGateway: false, others };
   }
 
-  function resolve(wireName: string, target: string): Owner {
+  function behind(gateway: Owner, target: string): Owner {
+    let real = split(`mcp__${mangle(target)}`);
+    // A script may spell `my-db` as `my_db`.
+    const [meant] = known.includes(real.server) ? [] : mentioned(mentionKey(real.server));
+    if (meant) real = split(wirePrefix(meant) + real.tool);
+    return { ...real, viaGateway: true, others: [...real.others, gateway.server, ...gateway.others] };
+  }
+
+  function resolve(wireName: string, targets: string): Owner[] {
     const owner = split(wireName);
-    const behind = target || owner.tool;
-    if (!gateways.includes(owner.server) || !behind.includes('__')) return owner;
-    const real = split(`mcp__${behind}`);
-    return { ...real, viaGateway: true, others: [...real.others, owner.server, ...owner.others] };
+    if (!gateways.includes(owner.server)) return [owner];
+    if (targets) return wordsOf(targets).map((target) => behind(owner, target));
+    return [owner.tool.includes('__') ? behind(owner, owner.tool) : owner];
   }
 
-  function ownerOf(wireName: string, target = ''): Owner {
-    const key = target ? `${wireName} ${target}` : wireName;
-    return owners.get(key) ?? owners.set(key, resolve(wireName, target)).get(key)!;
+  function ownersOf({ tool, targets }: Pick<Call, 'tool' | 'targets'>): Owner[] {
+    const key = targets ? `${tool} ${targets}` : tool;
+    return owners.get(key) ?? owners.set(key, resolve(tool, targets)).get(key)!;
   }
 
-  const mentions = known.map(mentionKey);
+  const ownerOf = (wireName: string): Owner => ownersOf({ tool: wireName, targets: '' })[0]!;
 
   function serversOf({ kind, name }: Trace): string[] {
-    if (kind === 'mention') return known.filter((_, index) => mentions[index] === name);
+    if (kind === 'mention') return mentioned(name);
     const { server, others } = ownerOf(kind === 'resource' ? wirePrefix(name) : name);
     return [server, ...others];
   }
 
-  return { ownerOf, serversOf };
+  return { ownerOf, ownersOf, serversOf };
 }

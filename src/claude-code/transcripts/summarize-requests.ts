@@ -1,8 +1,8 @@
 import type { Tier, TierFinder } from '../../cost/price-tiers.ts';
 import { price, promptTokensOf, type Pricing } from '../../cost/pricing.ts';
-import { datesOf, dayOf } from './days.ts';
+import { datesOf } from './days.ts';
 import type { Conversation, History } from './history.ts';
-import { requestAt } from './rows.ts';
+import { dayAt, requestAt } from './rows.ts';
 import { isWithin } from './select-history.ts';
 import type { Totals, Use } from './use.ts';
 
@@ -38,7 +38,7 @@ export function summarizeRequests(
       sum.cacheWriteTokens += request.cacheWriteTokens;
       sum.cacheWrite1hTokens += request.cacheWrite1hTokens;
       sum.cacheReadTokens += request.cacheReadTokens;
-      days.add(dayOf(request.time));
+      days.add(dayAt(rows, row));
       if (request.time < span.first) span.first = request.time;
       if (request.time > span.last) span.last = request.time;
     }

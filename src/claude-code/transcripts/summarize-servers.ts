@@ -1,8 +1,7 @@
 import type { TierFinder } from '../../cost/price-tiers.ts';
 import { carryingOf } from './carrying.ts';
 import type { Conversation, History, Period } from './history.ts';
-import { measureResults } from './measure-results.ts';
-import { callAt, timeAt } from './rows.ts';
+import { callAt, rowsCalling, timeAt } from './rows.ts';
 import { isWithin } from './select-history.ts';
 import type { Naming } from './server-naming.ts';
 import { byCalls, closeTally, noteTime, noteUse, serverTally, toolTally, type ServerTally } from './server-tally.ts';
@@ -30,36 +29,40 @@ export function summarizeServers(
 
 function addCalls(context: Context, conversation: Conversation): void {
   const { rows } = conversation.thread;
-  const results = measureResults(rows);
-  if (results.length === 0) return;
+  const found = rowsCalling(rows, isMcpTool);
+  if (found.length === 0) return;
   const carrying = carryingOf(conversation, context.tierOf);
-  for (const { row, call, tokens, estimated } of results) {
+  for (const row of found) {
+    const call = callAt(rows, row);
     const time = timeAt(rows, call.request);
     if (!isWithin(context.period, time)) continue;
-    const owner = context.naming.ownerOf(call.tool, call.targets);
-    const server = serverTally(context.tallies, owner.server);
-    const tool = toolTally(server, owner);
-    // A fork goes on carrying the results that it copied.
-    tool.carriedTokens += tokens * carrying.requests[call.request]!;
-    tool.carryingCost += tokens * carrying.cost[call.request]!;
-    if (conversation.copiedCalls[row]) continue;
-    tool.calls++;
-    if (call.failed) tool.errors++;
-    tool.resultTokens += tokens;
-    if (estimated) tool.estimatedResultTokens += tokens;
-    tool.largestResultTokens = Math.max(tool.largestResultTokens, tokens);
-    if (owner.viaGateway) server.gatewayCalls++;
-    noteTime(tool, time);
-    noteUse(server, conversation, time);
-    for (const other of owner.others) addUse(context, other, 'otherTraces', conversation, time);
+    const owners = context.naming.ownersOf(call);
+    // A script has one result for all the tools that it called.
+    const tokens = Math.round(call.resultTokens / owners.length);
+    for (const owner of owners) {
+      const server = serverTally(context.tallies, owner.server);
+      const tool = toolTally(server, owner);
+      // A fork goes on carrying the results that it copied.
+      tool.carriedTokens += tokens * carrying.requests[call.request]!;
+      tool.carryingCost += tokens * carrying.cost[call.request]!;
+      if (conversation.copiedCalls[row]) continue;
+      tool.calls++;
+      if (call.failed) tool.errors++;
+      tool.resultTokens += tokens;
+      if (call.estimated) tool.estimatedResultTokens += tokens;
+      tool.largestResultTokens = Math.max(tool.largestResultTokens, tokens);
+      if (owner.viaGateway) server.gatewayCalls++;
+      noteTime(tool, time);
+      noteUse(server, conversation, time);
+      for (const other of owner.others) addUse(context, other, 'otherTraces', conversation, time);
+    }
   }
 }
 
 function addSearches({ tallies, period, naming }: Context, { thread: { rows }, copiedCalls }: Conversation): void {
-  if (!rows.names.includes('ToolSearch')) return;
-  for (let row = 0; row < copiedCalls.length; row++) {
+  for (const row of rowsCalling(rows, (tool) => tool === 'ToolSearch')) {
     const call = callAt(rows, row);
-    if (call.tool !== 'ToolSearch' || copiedCalls[row] || !isWithin(period, timeAt(rows, call.request))) continue;
+    if (copiedCalls[row] || !isWithin(period, timeAt(rows, call.request))) continue;
     for (const wireName of wordsOf(call.targets).filter(isMcpTool)) {
       const owner = naming.ownerOf(wireName);
       toolTally(serverTally(tallies, owner.server), owner).searches++;
@@ -94,8 +97,7 @@ function addCopiedCalls(context: Context, conversation: Conversation): void {
     const call = callAt(rows, row);
     const time = timeAt(rows, call.request);
     if (!isMcpTool(call.tool) || !isWithin(context.period, time)) continue;
-    const { server, others } = context.naming.ownerOf(call.tool, call.targets);
-    for (const name of [server, ...others])
+    for (const name of context.naming.ownersOf(call).flatMap(({ server, others }) => [server, ...others]))
       if (!context.tallies.get(name)?.projects.has(conversation.project))
         addUse(context, name, 'otherTraces', conversation, time);
   }

@@ -2,9 +2,8 @@ import { createTierFinder, type TierFinder } from '../../cost/price-tiers.ts';
 import { promptTokensOf, type Pricing } from '../../cost/pricing.ts';
 import { addCharge, noCharge, type Charge, type Need, type Workload } from '../../cost/workload.ts';
 import { freshRate, messagesWereCached } from './caching.ts';
-import { dayMs } from './days.ts';
 import type { Conversation, History, Period } from './history.ts';
-import { requestsOf, type Request } from './rows.ts';
+import { dayMs, requestsOf, type Request } from './rows.ts';
 import { isWithin } from './select-history.ts';
 import { findToolNeeds, type ToolNeed } from './tool-needs.ts';
 

@@ -1,11 +1,12 @@
 import type { Notes, Thread, Trace } from '../history.ts';
-import { callsOf, packRows, requestsOf, type Call, type Request } from '../rows.ts';
+import { packRows, unpackRows, type Call, type Identified, type Request } from '../rows.ts';
+import { measureResults } from './measure-results.ts';
 
 /** A conversation while its lines are being read. */
 export type Draft = {
   notes: Notes;
-  requests: Request[];
-  calls: Call[];
+  requests: Identified<Request>[];
+  calls: Identified<Call>[];
   /** The time to give a line that has none. */
   fallbackTime: number;
 };
@@ -16,13 +17,20 @@ export function openDraft(key: string, fallbackTime: number): Draft {
 }
 
 export function reopenDraft({ rows, ...notes }: Thread, fallbackTime: number): Draft {
-  return { notes, requests: requestsOf(rows), calls: callsOf(rows), fallbackTime };
+  return { notes, ...unpackRows(rows), fallbackTime };
 }
 
 export function closeDraft({ notes, requests, calls }: Draft): Thread {
-  const times = [...requests, ...notes.traces].map(({ time }) => time);
-  const lastAt = times.reduce((a, b) => Math.max(a, b), 0);
-  return { ...notes, rows: packRows(requests, calls), firstAt: times.reduce((a, b) => Math.min(a, b), lastAt), lastAt };
+  measureResults(requests, calls);
+  const thread = { ...notes, rows: packRows(requests, calls), firstAt: 0, lastAt: 0 };
+  for (const dated of [requests, notes.traces]) {
+    for (let index = 0; index < dated.length; index++) {
+      const { time } = dated[index]!;
+      if (time < thread.firstAt || thread.firstAt === 0) thread.firstAt = time;
+      if (time > thread.lastAt) thread.lastAt = time;
+    }
+  }
+  return thread;
 }
 
 export function timeOf(draft: Draft, timestamp: string | undefined): number {

@@ -3,10 +3,11 @@ import type { Extent, Thread } from '../history.ts';
 import { addTrace, closeDraft, openDraft, reopenDraft, timeOf, type Draft } from './draft.ts';
 import { readAssistant } from './read-assistant.ts';
 import { readAttachment, readAttachments, readShape } from './read-notices.ts';
-import { awaitsResults, readUser } from './read-user.ts';
-import { blocksOf, recordShape, type Line, type Turn } from './record-shape.ts';
-import { createSkimmer, skipSpace } from './skim.ts';
-import { isTrueAt, nameAt } from './span.ts';
+import { awaitsResults, holdsResults, readUser } from './read-user.ts';
+import { recordShape, type Turn } from './record-shape.ts';
+import { createSkimmer } from './skim.ts';
+import { skipSpace } from './skip-json.ts';
+import { has, isTrueAt, nameAt } from './span.ts';
 
 /** What a file's lines have said so far. */
 export type Contents = {
@@ -19,15 +20,9 @@ export type Contents = {
   skippedLines: number;
 };
 
-export type LineReader = {
-  /** Reads the bytes from `start` to `end`, which lie `shift` bytes further on in the file. */
-  read(bytes: Buffer, start: number, end: number, shift: number): void;
-  /** Counts a line as skipped, keeping only the calls that can be made out on it. */
-  skip(bytes: Buffer, start: number, end: number): void;
-  contents(): Contents;
-};
+export type LineReader = Omit<Contents, 'threads'> & { drafts: Map<string, Draft>; fallbackTime: number };
 
-const skim = createSkimmer(recordShape, ['type', 'tool_use_id']);
+const { found: line, skim } = createSkimmer(recordShape, ['type', 'tool_use_id', 'timestamp']);
 const readTypes = new Set([
   'assistant',
   'user',
@@ -47,80 +42,93 @@ const ignoredTypes = new Set([
 ]);
 const calledName = /(?:"name"\s*:\s*"|<command-name>\/)(mcp__[\w-]{1,256})|"server"\s*:\s*"([^"\\]{1,256})"/g;
 
-/** Whether a line is one whole JSON object. */
-export function isWholeRecord(bytes: Buffer, start: number, end: number): boolean {
-  return skim(bytes, start, end) !== undefined;
+export function openReader(earlier: Contents | undefined, fallbackTime: number): LineReader {
+  const { threads = [], key = '', folders = [], records = 0, skippedLines = 0 } = earlier ?? {};
+  const drafts = new Map(threads.map((thread) => [thread.key, reopenDraft(thread, fallbackTime)]));
+  return { drafts, key, folders, records, skippedLines, fallbackTime };
 }
 
-export function createLineReader(earlier: Contents | undefined, fallbackTime: number): LineReader {
-  const drafts = new Map(earlier?.threads.map((thread) => [thread.key, reopenDraft(thread, fallbackTime)]));
-  const folders = [...(earlier?.folders ?? [])];
-  let { key, records, skippedLines } = earlier ?? { key: '', records: 0, skippedLines: 0 };
-  let bytes: Buffer;
+export function closeReader({ drafts, key, folders, records, skippedLines }: LineReader): Contents {
+  return { threads: [...drafts.values()].map(closeDraft), key, folders, records, skippedLines };
+}
 
-  function draftFor(name: string): Draft {
-    if (!drafts.has(name)) drafts.set(name, openDraft(name, fallbackTime));
-    return drafts.get(name)!;
+/** Whether a line is one whole JSON object. */
+export const isWholeRecord = (bytes: Buffer, start: number, end: number): boolean => skim(bytes, start, end);
+
+/** The line being read. */
+const current = { reader: openReader(undefined, 0), bytes: Buffer.alloc(0) as Buffer };
+
+/** Reads the bytes from `start` to `end`, which lie `shift` bytes further on in the file. */
+export function readLine(reader: LineReader, bytes: Buffer, start: number, end: number, shift: number): void {
+  current.reader = reader;
+  current.bytes = bytes;
+  if (!skim(bytes, start, end, isEnough)) {
+    if (skipSpace(bytes, start, end) < end) skipLine(reader, bytes.subarray(start, end));
+    return;
   }
+  reader.records++;
+  const folder = reader.folders.length < 8 ? nameAt(bytes, line.cwd) : undefined;
+  if (folder && !reader.folders.includes(folder)) reader.folders.push(folder);
+  const type = nameAt(bytes, line.type) ?? '';
+  if (readTypes.has(type)) readRecord(reader, bytes, type, [start + shift, end + shift]);
+  // A later version may keep calls in a kind of record that is new to us.
+  else if (!ignoredTypes.has(type) && !has(line.attachment.type)) salvage(reader, bytes.subarray(start, end));
+}
 
-  /** Most of a transcript's bytes are results, copies and snapshots, which their first few fields give away. */
-  function enough(line: Line): boolean {
-    if (line.attachment?.type) return !readAttachments.has(nameAt(bytes, line.attachment.type) ?? '');
-    const type = nameAt(bytes, line.type);
-    if (type !== 'user') return type !== undefined && ignoredTypes.has(type);
-    if (!blocksOf(line)[0]?.tool_use_id) return false;
-    return drafts.size <= 1 && !awaitsResults(draftFor(key));
+/** Counts a line as skipped, keeping only the calls that can be made out on it. */
+export function skipLine(reader: LineReader, text: Buffer): void {
+  reader.skippedLines++;
+  salvage(reader, text);
+}
+
+/** Most of a transcript's bytes are results, copies and snapshots, which their first few fields give away. */
+function isEnough(): boolean {
+  const { reader, bytes } = current;
+  if (has(line.attachment.type)) return !readAttachments.has(nameAt(bytes, line.attachment.type) ?? '');
+  const type = nameAt(bytes, line.type);
+  if (type === undefined) return false;
+  if (type === 'user')
+    return holdsResults(line) && reader.drafts.size <= 1 && !awaitsResults(draftFor(reader, reader.key));
+  if (type !== 'assistant') return ignoredTypes.has(type);
+  return has(line.message.whole) && has(line.timestamp) && has(line.isSidechain) && reader.folders.length > 0;
+}
+
+function readRecord(reader: LineReader, bytes: Buffer, type: string, extent: Extent): void {
+  if (type === 'progress') {
+    const turn = line.data.message;
+    const draft = has(turn.type) && draftFor(reader, `agent ${nameAt(bytes, line.data.agentId) ?? ''}`);
+    if (draft)
+      readTurn(
+        draft,
+        bytes,
+        nameAt(bytes, turn.type),
+        has(turn.timestamp) ? turn : { ...turn, timestamp: line.timestamp },
+      );
+    return;
   }
+  // A line that does not say whose it is belongs with the one before it.
+  if (has(line.isSidechain)) reader.key = isTrueAt(bytes, line.isSidechain) ? 'agent' : '';
+  const draft = draftFor(reader, reader.key);
+  if (type === 'attachment') readAttachment(draft, bytes, line, extent);
+  else if (type === 'api-request-shape') readShape(draft, bytes, line, extent);
+  else if (type === 'api-request-route') draft.notes.provider = nameAt(bytes, line.provider);
+  else if (type === 'system') draft.notes.compacted ||= nameAt(bytes, line.subtype) === 'compact_boundary';
+  else readTurn(draft, bytes, type, line);
+  if (has(line.version)) draft.notes.version = nameAt(bytes, line.version);
+}
 
-  function readTurn(draft: Draft, type: string | undefined, turn: Turn): void {
-    if (type === 'assistant') readAssistant(draft, bytes, turn);
-    else if (type === 'user') readUser(draft, bytes, turn);
-  }
+function readTurn(draft: Draft, bytes: Buffer, type: string | undefined, turn: Turn): void {
+  if (type === 'assistant') readAssistant(draft, bytes, turn);
+  else if (type === 'user') readUser(draft, bytes, turn);
+}
 
-  function readLine(line: Line, type: string, extent: Extent): void {
-    if (type === 'progress') {
-      const turn = line.data?.message;
-      if (!turn?.message) return;
-      const draft = draftFor(`agent ${nameAt(bytes, line.data?.agentId) ?? ''}`);
-      return readTurn(draft, nameAt(bytes, turn.type), { timestamp: line.timestamp, ...turn });
-    }
-    // A line that does not say whose it is belongs with the one before it.
-    if (line.isSidechain) key = isTrueAt(bytes, line.isSidechain) ? 'agent' : '';
-    const draft = draftFor(key);
-    if (type === 'attachment') readAttachment(draft, bytes, line, extent);
-    else if (type === 'api-request-shape') readShape(draft, bytes, line, extent);
-    else if (type === 'api-request-route') draft.notes.provider = nameAt(bytes, line.provider);
-    else if (type === 'system') draft.notes.compacted ||= nameAt(bytes, line.subtype) === 'compact_boundary';
-    else readTurn(draft, type, line);
-    if (line.version) draft.notes.version = nameAt(bytes, line.version);
-  }
+function salvage(reader: LineReader, text: Buffer): void {
+  if (!text.includes('tool_use"') && !text.includes('<command-name>')) return;
+  const draft = draftFor(reader, reader.key);
+  for (const [, tool, server] of text.toString().matchAll(calledName))
+    addTrace(draft, 'unclear', tool ?? wirePrefix(server!), timeOf(draft, undefined));
+}
 
-  function salvage(text: Buffer): void {
-    if (!text.includes('tool_use"') && !text.includes('<command-name>')) return;
-    const draft = draftFor(key);
-    for (const [, tool, server] of text.toString().matchAll(calledName))
-      addTrace(draft, 'unclear', tool ?? wirePrefix(server!), timeOf(draft, undefined));
-  }
-
-  function skip(text: Buffer, start: number, end: number): void {
-    skippedLines++;
-    salvage(text.subarray(start, end));
-  }
-
-  return {
-    skip,
-    read(text, start, end, shift) {
-      bytes = text;
-      const line = skim(bytes, start, end, enough);
-      if (!line) return skipSpace(bytes, start, end) < end ? skip(bytes, start, end) : undefined;
-      records++;
-      const folder = folders.length < 8 ? nameAt(bytes, line.cwd) : undefined;
-      if (folder && !folders.includes(folder)) folders.push(folder);
-      const type = nameAt(bytes, line.type) ?? '';
-      if (readTypes.has(type)) readLine(line, type, [start + shift, end + shift]);
-      // A later version may keep calls in a kind of record that is new to us.
-      else if (!ignoredTypes.has(type) && !line.attachment) salvage(bytes.subarray(start, end));
-    },
-    contents: () => ({ threads: [...drafts.values()].map(closeDraft), key, folders, records, skippedLines }),
-  };
+function draftFor({ drafts, fallbackTime }: LineReader, key: string): Draft {
+  return drafts.get(key) ?? drafts.set(key, openDraft(key, fallbackTime)).get(key)!;
 }

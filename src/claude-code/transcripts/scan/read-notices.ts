@@ -4,6 +4,7 @@ import { isMcpTool } from '../tool-names.ts';
 import { addServerName, addTrace, timeOf, type Draft } from './draft.ts';
 import { readPrompt } from './read-user.ts';
 import type { Line } from './record-shape.ts';
+import { itemsOf, type List } from './skim.ts';
 import { nameAt, textAt, valueAt, type Span } from './span.ts';
 
 export const readAttachments = new Set([
@@ -15,7 +16,7 @@ export const readAttachments = new Set([
 
 /** Adds what Claude Code told the model about servers. `extent` is the line's place in the file. */
 export function readAttachment(draft: Draft, bytes: Buffer, line: Line, extent: Extent): void {
-  const { attachment = {} } = line;
+  const { attachment } = line;
   const type = nameAt(bytes, attachment.type);
   const time = (): number => timeOf(draft, textAt(bytes, line.timestamp));
   if (type === 'mcp_resource') addTrace(draft, 'resource', nameAt(bytes, attachment.server), time());
@@ -35,7 +36,7 @@ export function readAttachment(draft: Draft, bytes: Buffer, line: Line, extent: 
 
 /** Adds the tools that a request sent. */
 export function readShape(draft: Draft, bytes: Buffer, line: Line, extent: Extent): void {
-  const tools = namesOf(bytes, line.shape?.tools);
+  const tools = namesOf(bytes, line.shape.tools);
   // A request without tools is a side job, such as naming the session.
   if (tools.length === 0) return;
   draft.notes.shapeLine = extent;
@@ -57,11 +58,13 @@ function offerTools({ notes, requests }: Draft, source: Offer['source'], wireNam
     notes.offers.push({ from: requests.length, source, servers });
 }
 
-function textsAt(bytes: Buffer, span: Span | undefined): string[] {
+function textsAt(bytes: Buffer, span: Span): string[] {
   const value = valueAt(bytes, span);
   return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 }
 
-function namesOf(bytes: Buffer, items: { name?: Span }[] | Span | undefined): string[] {
-  return Array.isArray(items) ? items.map(({ name }) => nameAt(bytes, name) ?? '').filter(Boolean) : [];
+function namesOf(bytes: Buffer, items: List<{ name: Span }>): string[] {
+  return itemsOf(items)
+    .map(({ name }) => nameAt(bytes, name) ?? '')
+    .filter(Boolean);
 }

@@ -1,8 +1,9 @@
 import type { Call } from '../rows.ts';
 import { isMeasured, mentionKey } from '../tool-names.ts';
 import { addTrace, timeOf, type Draft } from './draft.ts';
-import { blocksOf, type Block, type Turn } from './record-shape.ts';
-import { idAt, isTrueAt, nameAt, textAt, type Span } from './span.ts';
+import type { Block, Turn } from './record-shape.ts';
+import { itemsOf, type List } from './skim.ts';
+import { has, idAt, isTrueAt, nameAt, textAt, type Span } from './span.ts';
 
 /** How far back a result looks for its call. */
 const recentCalls = 256;
@@ -18,15 +19,18 @@ export function awaitsResults({ calls, requests }: Draft): boolean {
   return false;
 }
 
+export function holdsResults({ message: { content } }: Turn): boolean {
+  return content.count > 0 && has(content.pool[0]!.tool_use_id);
+}
+
 /** Adds the results of calls, or what a prompt asked of servers. */
 export function readUser(draft: Draft, bytes: Buffer, turn: Turn): void {
-  const blocks = blocksOf(turn);
-  if (blocks[0]?.tool_use_id) {
-    if (awaitsResults(draft)) for (const block of blocks) readResult(draft, bytes, block);
+  const { content } = turn.message;
+  if (holdsResults(turn)) {
+    if (awaitsResults(draft)) for (const block of itemsOf(content)) readResult(draft, bytes, block);
     return;
   }
-  const content = turn.message?.content;
-  for (const text of Array.isArray(content) ? content.map((block) => block.text) : [content])
+  for (const text of textsOf(content))
     readPrompt(draft, textAt(bytes, text) ?? '', timeOf(draft, textAt(bytes, turn.timestamp)));
 }
 
@@ -40,22 +44,20 @@ export function readPrompt(draft: Draft, text: string, time: number): void {
 function readResult({ calls }: Draft, bytes: Buffer, block: Block): void {
   const call = findCall(calls, idAt(bytes, block.tool_use_id));
   if (!call) return;
-  const { content = [] } = block;
-  const parts = Array.isArray(content) ? content : [{ text: content }];
+  const parts = itemsOf(block.content);
   call.failed = isTrueAt(bytes, block.is_error);
-  call.resultBytes = parts.reduce((sum, { text }) => sum + lengthOf(text), 0);
-  if (!Array.isArray(content)) return;
-  call.resultImages = content.filter(({ type }) => nameAt(bytes, type) === 'image').length;
-  if (call.tool === 'ToolSearch')
-    call.targets = content.flatMap((part) => nameAt(bytes, part.tool_name) ?? []).join(' ');
+  call.resultBytes = textsOf(block.content).reduce((sum, { start, end }) => sum + Math.max(0, end - start - 2), 0);
+  call.resultImages = parts.filter(({ type }) => nameAt(bytes, type) === 'image').length;
+  if (call.tool === 'ToolSearch') call.targets = parts.flatMap((part) => nameAt(bytes, part.tool_name) ?? []).join(' ');
 }
 
-function findCall(calls: Call[], id: number): Call | undefined {
+/** Content is one text, or a list of blocks. */
+function textsOf(content: List<{ text: Span }>): Span[] {
+  return content.count > 0 ? itemsOf(content).map(({ text }) => text) : [content];
+}
+
+function findCall(calls: Draft['calls'], id: number): Call | undefined {
   const oldest = Math.max(0, calls.length - recentCalls);
   for (let index = calls.length - 1; index >= oldest; index--) if (calls[index]!.id === id) return calls[index];
   return undefined;
-}
-
-function lengthOf(text: Span | undefined): number {
-  return text ? Math.max(0, text.end - text.start - 2) : 0;
 }

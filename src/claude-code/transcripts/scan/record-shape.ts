@@ -55,8 +55,3 @@ export const recordShape = {
 export type Line = Skimmed<typeof recordShape>;
 export type Turn = Skimmed<typeof turn>;
 export type Block = Skimmed<typeof block>;
-
-export function blocksOf(turn: Turn): Block[] {
-  const content = turn.message?.content;
-  return Array.isArray(content) ? content : [];
-}

@@ -1,5 +1,13 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { createLineReader, isWholeRecord, type Contents, type LineReader } from './line-reader.ts';
+import {
+  closeReader,
+  isWholeRecord,
+  openReader,
+  readLine,
+  skipLine,
+  type Contents,
+  type LineReader,
+} from './line-reader.ts';
 import { hashBytes } from './span.ts';
 
 /** What a transcript held when it was read. */
@@ -11,10 +19,11 @@ export type Scan = Contents & {
   tail?: Contents;
 };
 
-const chunkBytes = 512 * 1024;
+const chunkBytes = 256 * 1024;
 export const maxLineBytes = 64 * 1024 * 1024;
 const newline = 0x0a;
-const chunk = Buffer.allocUnsafeSlow(chunkBytes);
+/** Shared by all scans. Only the pages that a long line reaches take memory. */
+let buffer = Buffer.alloc(0);
 
 /** Reads a transcript, or only what was added to it since an `earlier` scan, which it takes over. */
 export function scanTranscript(file: string, earlier?: Scan): Scan {
@@ -22,15 +31,15 @@ export function scanTranscript(file: string, earlier?: Scan): Scan {
   try {
     const { size, mtimeMs } = fstatSync(fd);
     const kept = earlier && earlier.offset <= size && fingerprintOf(fd, earlier.offset) === earlier.fingerprint;
-    const reader = createLineReader(kept ? earlier : undefined, mtimeMs);
+    const reader = openReader(kept ? earlier : undefined, mtimeMs);
     const { offset, rest } = readLines(fd, kept ? earlier.offset : 0, size, reader);
     let tail: Contents | undefined;
     if (rest.length > 0) {
-      const cut = createLineReader(undefined, mtimeMs);
-      if (rest.toString('latin1').trim()) cut.skip(rest, 0, rest.length);
-      tail = cut.contents();
+      const cut = openReader(undefined, mtimeMs);
+      if (rest.toString('latin1').trim()) skipLine(cut, rest);
+      tail = closeReader(cut);
     }
-    return { ...reader.contents(), offset, fingerprint: fingerprintOf(fd, offset), tail };
+    return { ...closeReader(reader), offset, fingerprint: fingerprintOf(fd, offset), tail };
   } finally {
     closeSync(fd);
   }
@@ -38,7 +47,8 @@ export function scanTranscript(file: string, earlier?: Scan): Scan {
 
 /** Feeds the reader whole lines, and returns where they ended and the unfinished line after them. */
 function readLines(fd: number, from: number, size: number, reader: LineReader): { offset: number; rest: Buffer } {
-  let buffer = chunk;
+  const needed = Math.min(size - from, maxLineBytes);
+  if (buffer.length < needed) buffer = Buffer.allocUnsafeSlow(needed);
   let offset = from;
   let held = 0;
   let overlong = false;
@@ -54,24 +64,22 @@ function readLines(fd: number, from: number, size: number, reader: LineReader): 
     const hasBom = offset === 0 && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
     let start = hasBom ? 3 : 0;
     for (let end = bytes.indexOf(newline, held); end >= 0; end = bytes.indexOf(newline, start)) {
-      if (!overlong) reader.read(bytes, start, end, offset);
+      if (!overlong) readLine(reader, bytes, start, end, offset);
       overlong = false;
       start = end + 1;
     }
     if (length === 0 || offset + bytes.length === size) {
       if (!overlong && !isWholeRecord(bytes, start, bytes.length))
         return { offset: offset + start, rest: bytes.subarray(start) };
-      if (!overlong) reader.read(bytes, start, bytes.length, offset);
+      if (!overlong) readLine(reader, bytes, start, bytes.length, offset);
       return { offset: offset + bytes.length, rest: bytes.subarray(0, 0) };
     }
     held = bytes.length - start;
     if (overlong || held >= maxLineBytes - 3) {
-      if (!overlong) reader.skip(bytes, start, bytes.length);
+      if (!overlong) skipLine(reader, bytes.subarray(start));
       [overlong, start, held] = [true, bytes.length, 0];
     }
-    // Untouched pages of the larger buffer take no memory.
-    if (held > buffer.length / 2 && buffer === chunk) buffer = Buffer.allocUnsafeSlow(maxLineBytes);
-    if (start > 0 || buffer.buffer !== bytes.buffer) bytes.copy(buffer, 0, start);
+    if (start > 0) buffer.copyWithin(0, start, bytes.length);
     offset += start;
   }
 }

@@ -1,122 +1,172 @@
+import {
+  backslash,
+  closeObject,
+  comma,
+  damaged,
+  openList,
+  openObject,
+  quote,
+  skipSpace,
+  skipString,
+  skipValue,
+} from './skip-json.ts';
 import { textAt, type Span } from './span.ts';
 
 /** The fields to find: `true` for a value's place, an object to look inside one, or a list of one shape. */
 export type Shape = { readonly [key: string]: true | Shape | readonly [Shape] };
 
-/** What was found. Where a list was expected and something else stands, its place is given. */
-export type Skimmed<S> = {
-  [Key in keyof S]?: S[Key] extends true
+/** The place of each field, and of the `whole` once it has been read to its end. */
+export type Skimmed<S> = { readonly whole: Span } & {
+  readonly [Key in keyof S]: S[Key] extends true
     ? Span
     : S[Key] extends readonly [infer Item]
-      ? Skimmed<Item>[] | Span
+      ? List<Skimmed<Item>>
       : Skimmed<S[Key]>;
 };
 
-/** Asked after each checkpoint's value: whether the rest of the line can go unread. */
-export type Enough<S> = (soFar: Skimmed<S>) => boolean;
+/** A list's place, or that of whatever stands there instead. Take its objects with `itemsOf`. */
+export type List<Item> = Span & { readonly count: number; readonly pool: Item[] };
 
-type Field = { key: string; bytes: Uint8Array; inner: Fields | undefined; list: boolean; checkpoint: boolean };
-/** Fields by the length of their key, which settles most comparisons. */
-type Fields = Field[][];
-type Found = Record<string, unknown>;
+export const itemsOf = <Item>(list: List<Item>): Item[] => list.pool.slice(0, list.count);
 
-const [quote, comma, colon, backslash] = [0x22, 0x2c, 0x3a, 0x5c];
-const [openList, closeList, openObject, closeObject] = [0x5b, 0x5d, 0x7b, 0x7d];
-// Each step returns the offset after what it read, or one of these.
-const [damaged, stopped] = [-1, -2];
+export type Skimmer<S> = {
+  /** What the last line held. Each line fills the same objects, so that reading one allocates nothing. */
+  found: Skimmed<S>;
+  /** False when the object is cut or its brackets do not match. `enough` is asked after each checkpoint's value. */
+  skim(bytes: Buffer, start: number, end: number, enough?: () => boolean): boolean;
+};
 
-/**
- * Makes a reader that finds a few fields of a JSON object by stepping over the bytes of everything else, in any order
- * of keys and with any white space. It returns undefined when the object is cut or its brackets do not match.
- */
-export function createSkimmer<const S extends Shape>(
-  shape: S,
-  checkpoints: string[] = [],
-): (bytes: Buffer, start: number, end: number, enough?: Enough<S>) => Skimmed<S> | undefined {
-  const fields = compile(shape, checkpoints);
-  return (bytes, start, end, enough) => {
-    const root: Found = {};
-    const first = skipSpace(bytes, start, end);
-    if (first === end || bytes[first] !== openObject) return undefined;
-    const at = readObject({ bytes, end, root, enough: enough as Walk['enough'] }, first, fields, root);
-    const whole = at === stopped ? endsAsObject(bytes, end) : at >= 0 && skipSpace(bytes, at, end) === end;
-    return whole ? (root as Skimmed<S>) : undefined;
+/** One key of a shape. `inner` holds the keys inside it by their length, which settles most comparisons. */
+type Key = {
+  name: string;
+  text: Buffer;
+  index: number;
+  checkpoint: boolean;
+  list: boolean;
+  keys: Key[];
+  inner: Key[][];
+};
+type Slot = { start: number; end: number; count: number; pool: unknown[]; children: Slot[] };
+type Walk = { bytes: Buffer; end: number; enough: () => boolean; filled: Slot[]; fills: number };
+
+const colon = 0x3a;
+const closeList = 0x5d;
+const stopped = -2;
+/** A line with more wanted values than this counts as damaged. */
+export const maxFills = 100_000;
+const never = (): boolean => false;
+
+/** Finds a few fields of a JSON object by stepping over the bytes of all else, in any order and with any white space. */
+export function createSkimmer<const S extends Shape>(shape: S, checkpoints: string[]): Skimmer<S> {
+  const key = compile('', 0, shape, checkpoints);
+  const root = slotFor(key.keys);
+  const walk: Walk = { bytes: Buffer.alloc(0), end: 0, enough: never, filled: [root], fills: 0 };
+  return {
+    found: viewOf(key, root) as Skimmed<S>,
+    skim(bytes, start, end, enough = never) {
+      while (walk.fills > 0) {
+        const slot = walk.filled[--walk.fills]!;
+        slot.end = slot.count = 0;
+      }
+      walk.bytes = bytes;
+      walk.end = end;
+      walk.enough = enough;
+      const first = skipSpace(bytes, start, end);
+      const at = first < end && bytes[first] === openObject ? readObject(walk, first, key, root) : damaged;
+      if (at !== stopped) return at >= 0 && skipSpace(bytes, at, end) === end;
+      let last = end - 1;
+      while (bytes[last]! <= 0x20) last--;
+      return bytes[last] === closeObject;
+    },
   };
 }
 
-function compile(shape: Shape, checkpoints: string[]): Fields {
-  const fields: Fields = Array.from({ length: 32 }, () => []);
-  for (const [key, wanted] of Object.entries(shape)) {
-    const list = Array.isArray(wanted);
-    const inner = wanted === true ? undefined : compile(list ? wanted[0] : wanted, checkpoints);
-    fields[key.length]!.push({ key, bytes: Buffer.from(key), inner, list, checkpoint: checkpoints.includes(key) });
+function compile(name: string, index: number, wanted: Shape[string], checkpoints: string[]): Key {
+  const list = Array.isArray(wanted);
+  const keys = Object.entries<Shape[string]>(list ? wanted[0] : wanted).map(([each, shape], position) =>
+    compile(each, position, shape, checkpoints),
+  );
+  const inner: Key[][] = [];
+  for (const key of keys) {
+    while (inner.length <= key.text.length) inner.push([]);
+    inner[key.text.length]!.push(key);
   }
-  return fields;
+  return { name, text: Buffer.from(name), index, checkpoint: checkpoints.includes(name), list, keys, inner };
 }
 
-type Walk = { bytes: Buffer; end: number; root: Found; enough: ((soFar: Found) => boolean) | undefined };
+function slotFor(keys: Key[]): Slot {
+  return { start: 0, end: 0, count: 0, pool: [], children: keys.map((key) => slotFor(key.list ? [] : key.keys)) };
+}
 
-function readObject(walk: Walk, start: number, fields: Fields, found: Found): number {
+function viewOf({ keys }: Key, slot: Slot): unknown {
+  const { children } = slot;
+  const field = (key: Key): unknown =>
+    key.list || key.keys.length === 0 ? children[key.index] : viewOf(key, children[key.index]!);
+  return Object.fromEntries([['whole', slot], ...keys.map((key) => [key.name, field(key)])]);
+}
+
+function readObject(walk: Walk, start: number, parent: Key, slot: Slot): number {
   const { bytes, end } = walk;
   let at = skipSpace(bytes, start + 1, end);
   if (at < end && bytes[at] === closeObject) return at + 1;
   while (at < end && bytes[at] === quote) {
-    const keyStart = at + 1;
-    for (at = keyStart; at < end && bytes[at] !== quote && bytes[at] !== backslash;) at++;
-    let field: Field | undefined;
-    if (bytes[at] === quote) field = findField(fields, bytes, keyStart, at++);
+    const keyStart = ++at;
+    while (at < end && bytes[at] !== quote && bytes[at] !== backslash) at++;
+    let key: Key | undefined;
+    if (bytes[at] === quote) key = findKey(parent, bytes, keyStart, at++);
     else {
       at = skipString(bytes, keyStart - 1, end);
       if (at < 0) return damaged;
-      const key = Buffer.from(textAt(bytes, { start: keyStart - 1, end: at }) ?? '');
-      field = findField(fields, key, 0, key.length);
+      const name = textAt(bytes, { start: keyStart - 1, end: at });
+      key = parent.keys.find((each) => each.name === name);
     }
-    at = skipSpace(bytes, at, end);
+    if (bytes[at] !== colon) at = skipSpace(bytes, at, end);
     if (at >= end || bytes[at] !== colon) return damaged;
     at = skipSpace(bytes, at + 1, end);
-    at = field ? readField(walk, at, field, found) : skipValue(bytes, at, end);
+    at = key ? readField(walk, at, key, slot.children[key.index]!) : skipValue(bytes, at, end);
     if (at < 0) return at;
-    at = skipSpace(bytes, at, end);
-    if (at < end && bytes[at] === closeObject) return at + 1;
-    if (bytes[at] !== comma) return damaged;
+    if (bytes[at] !== comma) at = skipSpace(bytes, at, end);
+    if (at >= end || bytes[at] !== comma) return at < end && bytes[at] === closeObject ? at + 1 : damaged;
     at = skipSpace(bytes, at + 1, end);
   }
   return damaged;
 }
 
-function findField(fields: Fields, bytes: Buffer, start: number, end: number): Field | undefined {
+function findKey({ inner }: Key, bytes: Buffer, start: number, end: number): Key | undefined {
   const length = end - start;
-  if (length >= fields.length) return undefined;
-  const candidates = fields[length]!;
+  if (length >= inner.length) return undefined;
+  const candidates = inner[length]!;
   for (let index = 0; index < candidates.length; index++) {
-    const key = candidates[index]!.bytes;
+    const { text } = candidates[index]!;
     let same = 0;
-    while (same < length && key[same] === bytes[start + same]) same++;
+    while (same < length && text[same] === bytes[start + same]) same++;
     if (same === length) return candidates[index];
   }
   return undefined;
 }
 
-function readField(walk: Walk, start: number, field: Field, found: Found): number {
+function readField(walk: Walk, start: number, key: Key, slot: Slot): number {
   const first = walk.bytes[start];
-  if (field.inner && first === (field.list ? openList : openObject)) {
-    if (field.list) return readList(walk, start, field.inner, (found[field.key] = []));
-    return readObject(walk, start, field.inner, (found[field.key] = {}));
-  }
-  const end = skipValue(walk.bytes, start, walk.end);
-  if (end < 0 || (field.inner && !field.list)) return end;
-  found[field.key] = { start, end };
-  return field.checkpoint && walk.enough?.(walk.root) ? stopped : end;
+  if (walk.fills >= maxFills) return damaged;
+  walk.filled[walk.fills++] = slot;
+  let end: number;
+  if (key.list && first === openList) end = readList(walk, start, key, slot);
+  else if (!key.list && key.keys.length > 0 && first === openObject) end = readObject(walk, start, key, slot);
+  else end = skipValue(walk.bytes, start, walk.end);
+  if (end < 0) return end;
+  slot.start = start;
+  slot.end = end;
+  return key.checkpoint && walk.enough() ? stopped : end;
 }
 
-function readList(walk: Walk, start: number, fields: Fields, items: Found[]): number {
+function readList(walk: Walk, start: number, key: Key, slot: Slot): number {
   const { bytes, end } = walk;
   let at = skipSpace(bytes, start + 1, end);
   while (at < end && bytes[at] !== closeList) {
     if (bytes[at] === openObject) {
-      const item = {};
-      items.push(item);
-      at = readObject(walk, at, fields, item);
+      if (walk.fills >= maxFills) return damaged;
+      if (slot.count === slot.children.length) addItem(key, slot);
+      at = readObject(walk, at, key, (walk.filled[walk.fills++] = slot.children[slot.count++]!));
     } else at = skipValue(bytes, at, end);
     if (at < 0) return at;
     at = skipSpace(bytes, at, end);
@@ -125,50 +175,8 @@ function readList(walk: Walk, start: number, fields: Fields, items: Found[]): nu
   return at < end ? at + 1 : damaged;
 }
 
-function skipValue(bytes: Buffer, start: number, end: number): number {
-  const first = bytes[start];
-  if (first === quote) return skipString(bytes, start, end);
-  let at = start;
-  if (first !== openObject && first !== openList) {
-    while (at < end && bytes[at]! > 0x20 && bytes[at] !== comma && (bytes[at]! | 0x20) !== closeObject) at++;
-    return at > start ? at : damaged;
-  }
-  for (let depth = 0; at >= 0 && at < end;) {
-    if (bytes[at] === quote) at = skipString(bytes, at, end);
-    else {
-      // Square and curly brackets differ in one bit.
-      const bracket = bytes[at++]! | 0x20;
-      if (bracket === openObject) depth++;
-      else if (bracket === closeObject && --depth === 0) return at;
-    }
-  }
-  return damaged;
-}
-
-function skipString(bytes: Buffer, start: number, end: number): number {
-  let at = start + 1;
-  // A native search costs more to start than a short string costs to step through.
-  for (const limit = Math.min(end, at + 48); at < limit; at++) {
-    const byte = bytes[at];
-    if (byte === quote) return at + 1;
-    if (byte === backslash) at++;
-  }
-  for (; (at = bytes.indexOf(quote, at)) >= 0 && at < end; at++) {
-    let before = at - 1;
-    while (bytes[before] === backslash) before--;
-    if ((at - before) % 2 === 1) return at + 1;
-  }
-  return damaged;
-}
-
-export function skipSpace(bytes: Buffer, start: number, end: number): number {
-  let at = start;
-  while (at < end && bytes[at]! <= 0x20) at++;
-  return at;
-}
-
-function endsAsObject(bytes: Buffer, end: number): boolean {
-  let at = end - 1;
-  while (bytes[at]! <= 0x20) at--;
-  return bytes[at] === closeObject;
+function addItem(key: Key, list: Slot): void {
+  const item = slotFor(key.keys);
+  list.children.push(item);
+  list.pool.push(viewOf(key, item));
 }

@@ -1,26 +1,27 @@
-/** Where a JSON value lies in the bytes. */
+import { backslash, quote } from './skip-json.ts';
+
+/** Where a JSON value lies in the bytes. An absent one ends at 0. */
 export type Span = { start: number; end: number };
 
-const quote = 0x22;
-const backslash = 0x5c;
+export const has = (span: Span): boolean => span.end > 0;
 
-export function valueAt(bytes: Buffer, span: Span | undefined): unknown {
+export function valueAt(bytes: Buffer, span: Span): unknown {
   try {
-    return span && JSON.parse(bytes.toString('utf8', span.start, span.end));
+    return has(span) ? JSON.parse(bytes.toString('utf8', span.start, span.end)) : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function textAt(bytes: Buffer, span: Span | undefined): string | undefined {
-  if (!span || bytes[span.start] !== quote) return undefined;
+export function textAt(bytes: Buffer, span: Span): string | undefined {
+  if (!has(span) || bytes[span.start] !== quote) return undefined;
   const raw = bytes.toString('utf8', span.start + 1, span.end - 1);
   return raw.includes('\\') ? (valueAt(bytes, span) as string | undefined) : raw;
 }
 
 /** A count of tokens. Anything that is not one is 0. */
-export function countAt(bytes: Buffer, span: Span | undefined): number {
-  if (!span) return 0;
+export function countAt(bytes: Buffer, span: Span): number {
+  if (!has(span)) return 0;
   let count = 0;
   for (let at = span.start; at < span.end; at++) {
     const digit = bytes[at]! - 0x30;
@@ -30,32 +31,33 @@ export function countAt(bytes: Buffer, span: Span | undefined): number {
     }
     count = count * 10 + digit;
   }
-  return count > 0 && count < 1e12 ? count : 0;
+  return count > 0 && count < 2 ** 31 ? count : 0;
 }
 
-export function isTrueAt(bytes: Buffer, span: Span | undefined): boolean {
-  return span !== undefined && bytes[span.start] === 0x74;
+export function isTrueAt(bytes: Buffer, span: Span): boolean {
+  return has(span) && bytes[span.start] === 0x74;
 }
 
 /** Stands for an id, so that ids need be neither decoded nor kept. 0 when there is none. */
-export function idAt(bytes: Buffer, span: Span | undefined): number {
-  if (!span || bytes[span.start] !== quote || span.end - span.start === 2) return 0;
+export function idAt(bytes: Buffer, span: Span): number {
+  if (!has(span) || bytes[span.start] !== quote || span.end - span.start === 2) return 0;
   for (let at = span.start; at < span.end; at++)
     if (bytes[at] === backslash) return hashText(textAt(bytes, span) ?? '');
   return hashBytes(bytes, span.start + 1, span.end - 1);
 }
 
-const recentNames: { raw: Uint8Array; text: string | undefined }[] = [];
+const nothing = new Uint8Array();
+const recentNames = Array.from({ length: 1024 }, () => ({ raw: nothing, text: '' as string | undefined }));
 
 /** `textAt` for short values that recur, such as types, models and tool names: they are decoded once. */
-export function nameAt(bytes: Buffer, span: Span | undefined): string | undefined {
-  if (!span) return undefined;
+export function nameAt(bytes: Buffer, span: Span): string | undefined {
+  if (!has(span)) return undefined;
   const { start, end } = span;
   const length = end - start;
   if (length > 1024) return undefined;
   const slot = (length * 61 + bytes[start + (length >> 1)]! * 7 + (bytes[end - 2] ?? 0)) & 1023;
-  const recent = recentNames[slot];
-  if (recent?.raw.length === length) {
+  const recent = recentNames[slot]!;
+  if (recent.raw.length === length) {
     let same = 0;
     while (same < length && recent.raw[same] === bytes[start + same]) same++;
     if (same === length) return recent.text;
@@ -72,7 +74,8 @@ export function hashText(text: string): number {
 
 /** Two multiplicative hashes joined into a positive integer of 53 bits. */
 export function hashBytes(bytes: Uint8Array, start: number, end: number): number {
-  let [low, high] = [0x811c9dc5 | 0, 0x2545f491];
+  let low = 0x811c9dc5 | 0;
+  let high = 0x2545f491;
   for (let at = start; at < end; at++) {
     low = Math.imul(low ^ bytes[at]!, 0x01000193);
     high = Math.imul(high ^ bytes[at]!, 0x5bd1e995);

@@ -1,0 +1,38 @@
+import type { History } from '../../claude-code/transcripts/history.ts';
+import type { NamingOptions } from '../../claude-code/transcripts/server-naming.ts';
+import { NEWEST_VERSION } from '../../claude-code/versions.ts';
+import { wirePrefix } from '../../claude-code/wire-name.ts';
+import { McptareError } from '../../error.ts';
+import type { Host } from '../../system/host.ts';
+
+/** The configured servers' names. Reading a setup takes longer than reading the index, so it is done only if it can matter. */
+export async function namingFor(host: Host, history: History): Promise<NamingOptions> {
+  if (!leavesNamesOpen(history)) return {};
+  const [{ readSetup }, { namesIn }] = await Promise.all([
+    import('../../claude-code/read-setup.ts'),
+    import('../../claude-code/transcripts/names-in.ts'),
+  ]);
+  try {
+    return namesIn(readSetup(host, { version: NEWEST_VERSION }));
+  } catch (error) {
+    // A broken config is for `doctor` to report. History is as true without it.
+    if (error instanceof McptareError) return {};
+    throw error;
+  }
+}
+
+/** Whether some tool may be a gateway's, or its server's name may have been mangled and is spelled nowhere. */
+function leavesNamesOpen({ conversations }: History): boolean {
+  const [tools, spelled] = [new Set<string>(), new Set<string>()];
+  for (const { thread } of conversations) {
+    for (const name of thread.rows.names) if (name.startsWith('mcp__') && !name.includes(' ')) tools.add(name);
+    for (const name of thread.serverNames) spelled.add(name);
+    if (thread.traces.length > 0) return true;
+  }
+  const prefixes = new Set([...spelled].map(wirePrefix));
+  return [...tools].some((name) => {
+    const [, server = '', ...tool] = name.split('__');
+    if (tool.length !== 1 || /^(call_tool|call_write_tool|run_code)$/.test(tool[0]!)) return true;
+    return server.includes('_') && !prefixes.has(wirePrefix(server));
+  });
+}

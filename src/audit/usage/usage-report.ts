@@ -1,0 +1,71 @@
+import { dayMs } from '../../claude-code/transcripts/rows.ts';
+import type { Coverage, History } from '../../claude-code/transcripts/history.ts';
+import { selectHistory } from '../../claude-code/transcripts/select-history.ts';
+import { sumCalls } from '../../claude-code/transcripts/server-tally.ts';
+import { summarizeUse, type UseOptions } from '../../claude-code/transcripts/summarize-use.ts';
+import type { CallFigures, Totals, Use } from '../../claude-code/transcripts/use.ts';
+import type { Pricing } from '../../cost/pricing.ts';
+
+export const groupings = ['server', 'tool', 'day', 'project'] as const;
+export type Grouping = (typeof groupings)[number];
+
+/** The requests of one day or project, with its MCP calls. */
+export type UsageGroup = Totals & CallFigures & { name: string; cost: number };
+
+export type UsageReport = Use & {
+  schemaVersion: 1;
+  /** Null for all projects. */
+  project: string | null;
+  /** Null for all retained history. */
+  since: number | null;
+  currency: string;
+  pricesAsOf: string;
+  by: Grouping;
+  /** Only by day or project. */
+  groups?: UsageGroup[];
+  coverage: Coverage;
+};
+
+export type UsageOptions = UseOptions & {
+  pricing: Pricing;
+  by: Grouping;
+  since: number;
+  project?: { name: string; includes(folder: string): boolean };
+};
+
+export function usageReport(all: History, options: UsageOptions): UsageReport {
+  const { pricing, by, since, project } = options;
+  const history = selectHistory(all, { since, project: project?.includes });
+  const use = summarizeUse(history, options);
+  return {
+    schemaVersion: 1,
+    project: project?.name ?? null,
+    since: since || null,
+    currency: pricing.currency,
+    pricesAsOf: pricing.asOf,
+    by,
+    ...use,
+    groups:
+      by === 'day' ? byDay(history, use.days, options) : by === 'project' ? byProject(history, options) : undefined,
+    coverage: history.coverage,
+  };
+}
+
+function byDay(history: History, days: string[], options: UseOptions): UsageGroup[] {
+  return days.map((day) => {
+    const since = Date.parse(day);
+    return groupOf(day, selectHistory(history, { since, until: since + dayMs }), options);
+  });
+}
+
+function byProject(history: History, options: UseOptions): UsageGroup[] {
+  return [...new Set(history.conversations.map(({ project }) => project))]
+    .map((name) => groupOf(name, selectHistory(history, { project: (folder) => folder === name }), options))
+    .filter(({ requests }) => requests > 0)
+    .sort((a, b) => b.requests - a.requests);
+}
+
+function groupOf(name: string, history: History, options: UseOptions): UsageGroup {
+  const { totals, cost, servers } = summarizeUse(history, options);
+  return { name, ...totals, cost, ...sumCalls(servers) };
+}

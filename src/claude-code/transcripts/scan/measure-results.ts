@@ -1,0 +1,47 @@
+import { promptTokensOf } from '../../../cost/pricing.ts';
+import type { Call, Request } from '../rows.ts';
+import { isMcpTool } from '../tool-names.ts';
+
+const bytesPerToken = 3.3;
+/** What the API charges for an image of about a megapixel, and for the largest that it takes. */
+const usualImageTokens = 1400;
+const mostImageTokens = 4800;
+/** The tags around a result. */
+const frameTokens = 40;
+
+/**
+ * Sets the size of each MCP result. A request's prompt grows by the last response and its results, so the results are
+ * the difference, shared by length among parallel calls. Where no request follows, or more came in than the results
+ * could hold, they are estimated from their length.
+ */
+export function measureResults(requests: Request[], calls: Call[]): void {
+  for (let first = 0, end = 0; first < calls.length; first = end) {
+    const { request } = calls[first]!;
+    let anyMcp = false;
+    while (end < calls.length && calls[end]!.request === request) anyMcp = isMcpTool(calls[end++]!.tool) || anyMcp;
+    if (anyMcp) measureBatch(calls.slice(first, end), growthOf(requests[request]!, requests[request + 1]));
+  }
+}
+
+function measureBatch(calls: Call[], growth: number): void {
+  let expected = 0;
+  let most = 0;
+  for (const call of calls) {
+    expected += estimate(call);
+    most += call.resultBytes < 0 ? -Infinity : call.resultBytes + call.resultImages * mostImageTokens + frameTokens;
+  }
+  const estimated = !(growth > 0 && growth <= most && expected > 0);
+  for (const call of calls) {
+    if (!isMcpTool(call.tool)) continue;
+    call.resultTokens = Math.round(estimated ? estimate(call) : (growth * estimate(call)) / expected);
+    call.estimated = estimated;
+  }
+}
+
+function estimate({ resultBytes, resultImages }: Call): number {
+  return Math.max(0, resultBytes) / bytesPerToken + resultImages * usualImageTokens;
+}
+
+function growthOf(request: Request, next: Request | undefined): number {
+  return !next || next.compacted ? 0 : promptTokensOf(next) - promptTokensOf(request) - request.outputTokens;
+}

@@ -1,0 +1,59 @@
+import { Option, type Command } from 'commander';
+import { groupings, usageReport, type Grouping } from '../../audit/usage/usage-report.ts';
+import { namingFor } from '../../audit/usage/naming-for.ts';
+import { configDirOf } from '../../claude-code/settings/find-paths.ts';
+import { projectAt } from '../../claude-code/transcripts/project-at.ts';
+import { readHistory } from '../../claude-code/transcripts/read-history.ts';
+import { loadConfig } from '../../config/load-config.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { addMoneyOptions, pricingFrom, type MoneyOptions } from '../money-options.ts';
+import { since } from '../option-parsers.ts';
+import { currentTerminal, print, printJson } from '../output.ts';
+
+type Options = MoneyOptions & {
+  project?: string;
+  allProjects?: boolean;
+  since?: number;
+  by: Grouping;
+  json?: boolean;
+  csv?: boolean;
+};
+
+export function define(command: Command): void {
+  command
+    .option('--project <dir>', 'the project to report on (default: this folder)')
+    .addOption(new Option('--all-projects', 'report on every project').conflicts('project'))
+    .option('--since <period>', 'such as 7d or 2026-12-01 (default: all retained history)', since)
+    .addOption(new Option('--by <grouping>', 'what each row is').choices(groupings).default('server'));
+  addMoneyOptions(command)
+    .option('--json', 'print the report as JSON')
+    .addOption(new Option('--csv', 'print the rows as CSV').conflicts('json'))
+    .addHelpText(
+      'after',
+      examples({
+        'mcptare usage': "see this project's MCP calls and what their results cost",
+        'mcptare usage --by tool --since 7d': 'see the last week by tool',
+        'mcptare usage --all-projects --by day --csv > usage.csv': 'export every day',
+      }),
+    )
+    .action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  const host = currentHost(options.project);
+  const pricing = pricingFrom(options, await loadConfig(host));
+  const history = await readHistory(host, configDirOf(host));
+  const everywhere = options.allProjects || (options.by === 'project' && options.project === undefined);
+  const report = usageReport(history, {
+    ...(await namingFor(host, history)),
+    pricing,
+    by: options.by,
+    since: options.since ?? 0,
+    project: everywhere ? undefined : projectAt(host.cwd),
+  });
+  if (options.json) return printJson(report);
+  if (options.csv) return print((await import('../../report/usage-csv.ts')).usageCsv(report));
+  const { renderUsage } = await import('../../report/terminal/render-usage.ts');
+  print(renderUsage(currentTerminal(), report, Date.now()));
+}
