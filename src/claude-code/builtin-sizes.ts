@@ -24,7 +24,8 @@ export type BuiltinSizes = {
   model: string;
 };
 
-type Row = Omit<BuiltinSizes, 'basis'>;
+/** A `borrowed` row has the tools that its version was seen to send, at the sizes that they have in later ones. */
+type Row = Omit<BuiltinSizes, 'basis'> & { borrowed?: boolean };
 
 /** The user's own capture of this version and model, else the nearest row that scripts/measure-claude.mjs wrote. */
 export function builtinSizesFor(host: Host, version: string, modelId: string): BuiltinSizes {
@@ -33,7 +34,9 @@ export function builtinSizesFor(host: Host, version: string, modelId: string): B
     .read()
     ?.find((sizes) => isFor(sizes, version, modelId));
   if (captured) return captured;
-  const rows = measured as unknown as Row[];
+  const rows = (measured as unknown as Row[]).filter(
+    (row) => !row.borrowed || compareVersions(version, row.version) <= 0,
+  );
   const newestFirst = rows.map((row) => row.version).sort((a, b) => compareVersions(b, a));
   const nearest = newestFirst.find((known) => compareVersions(known, version) <= 0) ?? newestFirst.at(-1);
   const distance = (row: Row): number => {
@@ -44,7 +47,7 @@ export function builtinSizesFor(host: Host, version: string, modelId: string): B
     );
   };
   const [row] = rows.filter((candidate) => candidate.version === nearest).sort((a, b) => distance(a) - distance(b));
-  return { ...row!, basis: isFor(row!, version, modelId) ? 'counted' : 'estimated' };
+  return { ...row!, basis: isFor(row!, version, modelId) && !row!.borrowed ? 'counted' : 'estimated' };
 }
 
 /** Keeps the sizes found by a capture of the user's own Claude Code. */

@@ -11,6 +11,8 @@ export type Behaviour = {
   unsupportedModels: RegExp;
   /** Models that get a window of 1M without `[1m]`. */
   longWindowModels: RegExp | undefined;
+  /** Models that `opus` silently replaces, outside the cloud providers. */
+  retiredModels: RegExp | undefined;
   /** What `opus`, `sonnet` and `haiku` mean, and which of them is the default. */
   models: { opus: string; sonnet: string; haiku: string; default: 'opus' | 'sonnet'; foundry: string };
   /** Below the `auto` threshold, tools are sent in full and still announced by name. */
@@ -44,6 +46,7 @@ const OLDEST: Behaviour = {
   betasSwitchTurnsSearchOff: false,
   unsupportedModels: /haiku/,
   longWindowModels: undefined,
+  retiredModels: undefined,
   models: {
     opus: 'claude-opus-4-6',
     sonnet: 'claude-sonnet-4-6',
@@ -102,6 +105,7 @@ const CHANGES: [version: string, change: Partial<Behaviour>][] = [
         default: 'opus',
         foundry: 'claude-sonnet-4-5',
       },
+      retiredModels: /^opus-4(-[01])?$/,
       serverOverridesToolMeta: true,
       longestToolName: 128,
       rootUnion: 'dropped',

@@ -7,10 +7,11 @@ const UNIONS = ['anyOf', 'oneOf', 'allOf'] as const;
 const KEPT = ['$defs', 'definitions', '$schema', 'additionalProperties', 'description', 'title'];
 
 /** Tokens of the sentence that Claude Code puts before the description, without its list of alternatives. */
-const NOTE_TOKENS: Record<(typeof UNIONS)[number], Record<TokenizerFamily, number>> = {
-  anyOf: { old: 0, new: 0 },
-  oneOf: { old: 0, new: 0 },
-  allOf: { old: 0, new: 0 },
+const NOTE_TOKENS: Record<(typeof UNIONS)[number] | 'unnamed', Record<TokenizerFamily, number>> = {
+  anyOf: { old: 13, new: 18 },
+  oneOf: { old: 12, new: 19 },
+  allOf: { old: 19, new: 30 },
+  unnamed: { old: 26, new: 41 },
 };
 
 export type Flattened = { schema: JsonObject; alternatives: string; noteTokens: Record<TokenizerFamily, number> };
@@ -38,7 +39,7 @@ export function flattenUnion(root: JsonObject): Flattened | undefined {
       ...kept,
     },
     alternatives: union === 'allOf' ? '.' : `${named.join(' or ')}.`,
-    noteTokens: NOTE_TOKENS[union],
+    noteTokens: NOTE_TOKENS[named.length > 0 || union === 'allOf' ? union : 'unnamed'],
   };
 }
 

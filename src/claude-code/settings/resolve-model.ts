@@ -1,3 +1,4 @@
+import { modelName } from '../../cost/model-name.ts';
 import type { EnvValue, Origin, Provider, Setup } from '../setup.ts';
 import type { Behaviour } from '../versions.ts';
 import { isOn } from './resolve-env.ts';
@@ -41,12 +42,13 @@ const SYNONYMS = new Map([
   ['opusplan', 'sonnet'],
 ]);
 
-function resolveAlias(name: string, env: Map<string, EnvValue>, { models }: Behaviour): string {
+function resolveAlias(name: string, env: Map<string, EnvValue>, { models, retiredModels }: Behaviour): string {
   const provider = providerOf(env);
   const suffix = /\[1m\]$/i.test(name) ? '[1m]' : '';
   const written = name.slice(0, name.length - suffix.length).toLowerCase();
   const fallback = provider === 'foundry' ? 'sonnet' : models.default;
-  const alias = written === 'default' ? fallback : (SYNONYMS.get(written) ?? written);
+  const isRetired = !(provider in PROVIDER_SWITCHES) && retiredModels?.test(modelName(written));
+  const alias = written === 'default' ? fallback : isRetired ? 'opus' : (SYNONYMS.get(written) ?? written);
   if (alias !== 'opus' && alias !== 'sonnet' && alias !== 'haiku' && alias !== 'fable') return name;
   const pinned = env.get(`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`)?.value;
   if (pinned) return pinned + suffix;
