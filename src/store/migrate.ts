@@ -1,0 +1,46 @@
+import { McptareError } from '../error.ts';
+import { readSetting, writeSetting } from './settings.ts';
+import type { Database } from './tables.ts';
+import { sql } from 'kysely';
+
+/** Each entry takes the database to the next version. Never change one that was released: add another. */
+const migrations: string[][] = [
+  [
+    `create table mcptare_keys (
+      id text primary key, name text not null, live_name text unique, hash text not null unique, ending text not null,
+      former_hash text, former_until bigint, terms text not null,
+      created_at bigint not null, expires_at bigint, revoked_at bigint)`,
+    `create table mcptare_log (
+      time bigint not null, id bigint not null, replica text not null, caller text not null, label text,
+      role text not null, kind text not null, name text not null, server text, via text not null, access text not null,
+      decision text not null, reason text, outcome text not null, duration_ms double precision, result_tokens bigint,
+      arguments text, primary key (time, id))`,
+    `create table mcptare_counters (name text primary key, amount bigint not null, resets_at bigint not null)`,
+    `create table mcptare_views (
+      name text primary key, mode text not null, tokens bigint not null, basis text not null, tools text not null,
+      measured_at bigint not null)`,
+  ],
+];
+
+/** Brings the tables up to date, all or nothing. `lock` makes replicas that start together take turns. */
+export async function migrate(database: Database, lock?: string): Promise<void> {
+  // A current database needs no write, so an account that may only read can still export the log.
+  if ((await versionOf(database).catch(() => 0)) === migrations.length) return;
+  await database.transaction().execute(async (transaction) => {
+    const run = (statement: string) => sql.raw(statement).execute(transaction);
+    if (lock) await run(lock);
+    await run('create table if not exists mcptare_settings (name text primary key, value text not null)');
+    const version = await versionOf(transaction);
+    if (version > migrations.length) {
+      throw new McptareError('newer-format', `The database is of version ${version}, from a newer mcptare`, {
+        hint: `This one knows up to version ${migrations.length}. Upgrade mcptare.`,
+      });
+    }
+    for (const statement of migrations.slice(version).flat()) await run(statement);
+    await writeSetting(transaction, 'version', String(migrations.length));
+  });
+}
+
+async function versionOf(database: Database): Promise<number> {
+  return Number((await readSetting(database, 'version')) ?? 0);
+}

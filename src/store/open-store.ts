@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Kysely } from 'kysely';
+import { codeOf, McptareError, messageOf } from '../error.ts';
+import type { Host } from '../system/host.ts';
+import { migrate } from './migrate.ts';
+import type { Database, Tables } from './tables.ts';
+
+export type StoreOptions = {
+  /** A `postgres://` URL or a SQLite file. By default MCPTARE_DATABASE, or else a file in the state folder. */
+  database?: string;
+  /** For a command that only reads: a mistyped path is an error, not an empty store. */
+  mustExist?: boolean;
+  queryTimeoutMs?: number;
+};
+
+/** The team gateway's database, migrated. End it with `destroy()`. */
+export async function openStore(host: Host, options: StoreOptions = {}): Promise<Database> {
+  const { url, shown } = locate(host, options);
+  let database: Database | undefined;
+  try {
+    const dialect = url
+      ? (await import('./postgres-dialect.ts')).postgresDialect(url, options.queryTimeoutMs)
+      : (await import('./sqlite-dialect.ts')).sqliteDialect(shown);
+    database = new Kysely<Tables>({ dialect });
+    await migrate(database, url && `select pg_advisory_xact_lock(hashtext('mcptare'))`);
+    return database;
+  } catch (cause) {
+    await database?.destroy();
+    if (cause instanceof McptareError) throw cause;
+    throw new McptareError('no-database', `Cannot open the database ${shown}: ${messageOf(cause) || codeOf(cause)}`, {
+      hint: url
+        ? 'Check that PostgreSQL is running, and the host, user, password and database in the URL.'
+        : 'Check that it is a SQLite file in a folder that you may write.',
+      cause,
+    });
+  }
+}
+
+/** `shown` has no password. */
+function locate(host: Host, { database, mustExist }: StoreOptions): { url?: string; shown: string } {
+  // An unset shell variable must not quietly give a replica a store of its own.
+  const given = (database ?? host.env.MCPTARE_DATABASE ?? join(host.dirs.state, 'gateway.db')).trim();
+  if (/^postgres(ql)?:\/\//i.test(given)) {
+    return { url: given, shown: given.replace(/\/\/.*@/s, '//').replace(/[?#].*/s, '') };
+  }
+  const path = given.replace(/^(sqlite|file):(\/\/)?/i, '');
+  if (path === '' || path === ':memory:' || /:\/\/|password=/i.test(path)) {
+    throw new McptareError('invalid-database', 'The database is neither a PostgreSQL URL nor a file', {
+      hint: 'Give postgres://USER:PASSWORD@HOST/DATABASE, or the path of a SQLite file.',
+    });
+  }
+  const file = resolve(host.cwd, path);
+  if (mustExist && !existsSync(file)) {
+    throw new McptareError('no-database', `There is no gateway database at ${file}`, {
+      hint: '`mcptare serve --port N` or `mcptare keys create NAME` makes one. For another, give --database.',
+    });
+  }
+  return { shown: file };
+}

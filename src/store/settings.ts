@@ -1,0 +1,16 @@
+import type { Database } from './tables.ts';
+
+type Setting = 'version' | 'keys-revision';
+
+export async function readSetting(database: Database, name: Setting): Promise<string | undefined> {
+  const query = database.selectFrom('mcptare_settings').select('value').where('name', '=', name);
+  return (await query.executeTakeFirst())?.value;
+}
+
+export async function writeSetting(database: Database, name: Setting, value: string): Promise<void> {
+  await database
+    .insertInto('mcptare_settings')
+    .values({ name, value })
+    .onConflict((conflict) => conflict.column('name').doUpdateSet({ value }))
+    .execute();
+}

@@ -1,0 +1,50 @@
+import type { Kysely } from 'kysely';
+
+/** Times are epoch milliseconds, and lists are JSON text, so that both databases hold them alike. */
+export type Tables = {
+  mcptare_settings: { name: string; value: string };
+  mcptare_keys: {
+    id: string;
+    name: string;
+    /** The name while the key is not revoked. Being unique, it keeps two live keys from sharing one. */
+    live_name: string | null;
+    hash: string;
+    ending: string;
+    former_hash: string | null;
+    former_until: number | null;
+    terms: string;
+    created_at: number;
+    expires_at: number | null;
+    revoked_at: number | null;
+  };
+  mcptare_log: LogRow;
+  mcptare_counters: { name: string; amount: number; resets_at: number };
+  mcptare_views: { name: string; mode: string; tokens: number; basis: string; tools: string; measured_at: number };
+};
+
+export type LogRow = {
+  time: number;
+  /** Tells apart the rows of one millisecond. */
+  id: number;
+  replica: string;
+  /** `key:NAME`, `user:SUBJECT`, or `anonymous`. */
+  caller: string;
+  /** A user's email address or name. */
+  label: string | null;
+  /** The caller's roles joined by `+`, or their key. */
+  role: string;
+  kind: string;
+  name: string;
+  server: string | null;
+  via: string;
+  access: 'read' | 'write';
+  decision: 'allowed' | 'refused';
+  reason: string | null;
+  /** A write is `started` until it ends, and for ever if its replica dies first. */
+  outcome: 'started' | 'ok' | 'error' | 'failed' | 'cancelled' | 'not-run';
+  duration_ms: number | null;
+  result_tokens: number | null;
+  arguments: string | null;
+};
+
+export type Database = Kysely<Tables>;
