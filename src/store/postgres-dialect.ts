@@ -27,7 +27,7 @@ export function postgresDialect(url: string, queryTimeoutMs?: number): Dialect {
         throw error;
       });
     // A connection whose query timed out would hold up the next one too.
-    return { query, release: () => client.release(failed) } as PostgresPoolClient;
+    return { query, release: () => client.release(failed) } as unknown as PostgresPoolClient;
   };
   return new PostgresDialect({ pool: { connect, end: () => pool.end() } });
 }
