@@ -5,6 +5,8 @@ export function excerpt(text: unknown, length: number): string {
   if (typeof text !== 'string' || length === 0) return '';
   const line = text
     .slice(0, length * 4)
+    // A model cannot follow a Markdown link, and its address is the dearest part.
+    .replace(/\[([^[\]\n]{1,200})\]\(https?:[^\s()]{1,400}\)/g, '$1')
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
   if (line.length <= length) return line;

@@ -46,7 +46,7 @@ export function inlineSchema(document: JsonObject, schema: unknown, use: keyof t
     if (anyOf.length > 0) parts.anyOf = node.nullable === true ? [...anyOf, { type: 'null' }] : anyOf;
     if (allOf.length > 0) parts.allOf = allOf;
     if (isJsonObject(node.items)) parts.items = convert(node.items, depthLeft);
-    if (node.properties && !node.type) parts.type = 'object';
+    if (use === 'output' && node.properties && !node.type) parts.type = 'object';
     if (depthLeft === 0) return parts;
     if (isJsonObject(node.additionalProperties))
       parts.additionalProperties = convert(node.additionalProperties, depthLeft - 1);

@@ -39,7 +39,7 @@ export async function openOpenApiWire(
     try {
       request = buildRequest(operation, base, args);
     } catch (error) {
-      return failure('invalidParams', messageOf(error));
+      return { result: { content: [{ type: 'text', text: messageOf(error) }], isError: true } };
     }
     const response = await sendRequest(request, { origin: base.origin, headers: config.headers }, { signal });
     const withHeaders = operation.headersKey !== undefined && args[operation.headersKey] === true;

@@ -13,6 +13,7 @@ const places = ['path', 'query', 'header', 'cookie', 'formData'];
 /** OpenAPI says to ignore the first three as parameters. The others would change where or what the request is. */
 const reservedHeader =
   /^(accept|content-type|authorization|host|content-length|transfer-encoding|x-(http-)?method(-override)?)$/i;
+const headerName = /^[\w!#$%&'*+.^`|~-]+$/;
 const swaggerStyles = new Map<unknown, string>([
   ['ssv', 'spaceDelimited'],
   ['pipes', 'pipeDelimited'],
@@ -39,8 +40,8 @@ export function readArguments(source: OperationSource, hasHeaders: boolean, supp
   const binary: string[] = [];
   const parameters = declared.flatMap((parameter): Parameter[] => {
     const [name, place] = [parameter.name as string, parameter.in as Parameter['in']];
-    const isTaken = place === 'header' && (reservedHeader.test(name) || supplied.includes(name.toLowerCase()));
-    if (!places.includes(place) || isTaken) return [];
+    const isSettable = headerName.test(name) && !reservedHeader.test(name) && !supplied.includes(name.toLowerCase());
+    if (!places.includes(place) || (place === 'header' && !isSettable)) return [];
     const schema = describe(parameter.schema ?? preferredContent(parameter.content)?.schema ?? parameter, parameter);
     if (schema.contentEncoding) binary.push(name);
     const key = add(name, place, schema, place === 'path' || parameter.required === true);

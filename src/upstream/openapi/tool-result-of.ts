@@ -27,8 +27,16 @@ export async function toolResultOf(
   }
   if (!withHeaders) return { content: [{ type: 'text', text: body || status }] };
   const headers = Object.fromEntries([...response.headers].filter(([name]) => name !== 'set-cookie'));
-  const value = body && isJsonType(mimeType) ? parseExact(body) : body;
+  const value = isJsonType(mimeType) ? parsedIfValid(body) : body;
   return { content: [text(writeExact({ status: response.status, headers, body: value }))] };
+}
+
+function parsedIfValid(body: string): unknown {
+  try {
+    return parseExact(body);
+  } catch {
+    return body;
+  }
 }
 
 function binaryBlock(bytes: Buffer, mimeType: string): JsonObject {
