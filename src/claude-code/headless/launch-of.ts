@@ -1,0 +1,54 @@
+import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import type { Setup, SetupFile } from '../setup.ts';
+import { runsCommand } from './private-config.ts';
+import { bypassProxy, mayDivert, shapesRequest, waitForServers } from './variables.ts';
+
+/** `settings` goes to `--settings`, which beats every file but a managed one. It is also the only way to set a variable. */
+export type Launch = { env: Record<string, string>; settings: JsonObject; args: string[] };
+
+const harmlessSettings =
+  /^(\$schema|permissions|env|model|hooks|disableAllHooks|statusLine|outputStyle|attribution|includeCoAuthoredBy|cleanupPeriodDays|\w*Mcp\w*Servers)$/;
+
+/**
+ * How to start the user's Claude Code with no hook and no sweep of old transcripts. With `loopback`, the variables of
+ * an offline run, it also has no credential and no other endpoint.
+ */
+export function launchOf(setup: Setup, own: JsonObject, loopback?: Record<string, string>): Launch {
+  const inherited = Object.entries(setup.processEnv).filter(([name]) => !(loopback && mayDivert(name)));
+  const forced = { ...waitForServers, ...bypassProxy(setup.processEnv), ...loopback };
+  const env = { ...Object.fromEntries(inherited), ...forced };
+  // A project's files are read in place, so what they may not set is set back.
+  const project = projectSettings(setup).flatMap(({ content }) => Object.keys(objectOf(content?.env)));
+  const reset = project.filter((name) => (setup.trusted ? loopback && mayDivert(name) : !shapesRequest(name)));
+  const helpers = projectSettings(setup).flatMap(({ content = {} }) => Object.keys(content).filter(runsCommand));
+  const settings = {
+    ...own,
+    ...(loopback && Object.fromEntries(helpers.map((name) => [name, '']))),
+    disableAllHooks: true,
+    cleanupPeriodDays: 36_500,
+    env: {
+      ...Object.fromEntries(reset.map((name) => [name, env[name] ?? ''])),
+      ...objectOf(own.env),
+      ...forced,
+    },
+  };
+  const sources = distrustedSetting(setup) ? ['--setting-sources', 'user'] : [];
+  return { env, settings, args: ['--no-session-persistence', '--permission-mode', 'default', ...sources] };
+}
+
+/** A setting of an untrusted project that might start a program. While there is one, the project is left out. */
+export function distrustedSetting(setup: Setup): string | undefined {
+  if (setup.trusted) return undefined;
+  const names = projectSettings(setup).flatMap(({ content = {} }) => Object.keys(content));
+  return names.find((name) => !harmlessSettings.test(name));
+}
+
+function projectSettings({ files }: Setup): SetupFile[] {
+  return files.filter(
+    ({ kind, source, state }) => kind === 'settings' && ['project', 'local'].includes(source) && state !== 'misplaced',
+  );
+}
+
+function objectOf(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}

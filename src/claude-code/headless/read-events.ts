@@ -1,0 +1,105 @@
+import type { JsonObject } from '../../catalog/json.ts';
+import { blocksOf, type Content, type ContentBlock } from '../../cost/count-request.ts';
+import type { TokenUsage } from '../../cost/pricing.ts';
+
+export type ToolCall = { name: string; input: JsonObject; result?: { text: string; isError: boolean } };
+
+/** What `claude -p --output-format stream-json` told of one conversation. */
+export type Conversation = {
+  version?: string;
+  model?: string;
+  /** Each server's state at the start, such as `connected`. */
+  servers: Map<string, string>;
+  /** The requests of the main model, in order. */
+  requests: TokenUsage[];
+  calls: ToolCall[];
+  /** Absent when Claude Code did not reach its end. `dollars` is its own reckoning, side requests included. */
+  ending?: { subtype: string; isError: boolean; text: string; apiStatus?: number; dollars: number };
+};
+
+type ApiUsage = {
+  input_tokens?: number;
+  output_tokens?: number;
+  cache_creation_input_tokens?: number;
+  cache_read_input_tokens?: number;
+  cache_creation?: { ephemeral_1h_input_tokens?: number };
+};
+
+type Event = {
+  type: string;
+  subtype?: string;
+  parent_tool_use_id?: string | null;
+  message?: { id: string; model: string; content: Content; usage?: ApiUsage };
+  claude_code_version?: string;
+  model?: string;
+  mcp_servers?: { name: string; status: string }[];
+  usage?: ApiUsage;
+  is_error?: boolean;
+  result?: string;
+  errors?: string[];
+  api_error_status?: number | null;
+  total_cost_usd?: number;
+};
+
+export function readEvents(output: string): Conversation {
+  const events = output.split('\n').flatMap(parseEvent);
+  const init = events.find(({ type, subtype }) => type === 'system' && subtype === 'init');
+  const result = events.findLast(({ type }) => type === 'result');
+  const usages = new Map<string, TokenUsage>();
+  const calls = new Map<unknown, ToolCall>();
+  for (const { type, message, parent_tool_use_id: subagent } of events) {
+    if (!message || subagent) continue;
+    // A message comes once for each of its blocks. Claude Code also words its own errors as messages.
+    if (type === 'assistant' && message.model !== '<synthetic>') usages.set(message.id, usageOf(message.usage));
+    for (const block of blocksOf(message.content)) {
+      if (block.type === 'tool_use')
+        calls.set(block.id, { name: String(block.name), input: block.input as JsonObject });
+      const answered = block.type === 'tool_result' && calls.get(block.tool_use_id);
+      if (answered) answered.result = { text: resultText(block), isError: block.is_error === true };
+    }
+  }
+  const requests = [...usages.values()];
+  // A streamed message tells its output as it starts. Only the total at the end is whole.
+  const told = requests.reduce((sum, { outputTokens }) => sum + outputTokens, 0);
+  const last = requests.at(-1);
+  if (last) last.outputTokens += Math.max(0, (result?.usage?.output_tokens ?? 0) - told);
+  return {
+    version: init?.claude_code_version,
+    model: init?.model,
+    servers: new Map(init?.mcp_servers?.map(({ name, status }) => [name, status])),
+    requests,
+    calls: [...calls.values()],
+    ending: result && {
+      subtype: result.subtype ?? '',
+      isError: result.is_error === true,
+      text: result.result ?? result.errors?.join(' ') ?? '',
+      apiStatus: result.api_error_status ?? undefined,
+      dollars: result.total_cost_usd ?? 0,
+    },
+  };
+}
+
+export function resultText(block: ContentBlock): string {
+  return blocksOf(block.content as Content)
+    .map(({ text }) => (typeof text === 'string' ? text : ''))
+    .join('\n');
+}
+
+function parseEvent(line: string): Event[] {
+  try {
+    return line.startsWith('{') ? [JSON.parse(line) as Event] : [];
+  } catch {
+    // The last line of a run that was stopped.
+    return [];
+  }
+}
+
+function usageOf(usage: ApiUsage = {}): TokenUsage {
+  return {
+    inputTokens: usage.input_tokens ?? 0,
+    outputTokens: usage.output_tokens ?? 0,
+    cacheWriteTokens: usage.cache_creation_input_tokens ?? 0,
+    cacheWrite1hTokens: usage.cache_creation?.ephemeral_1h_input_tokens ?? 0,
+    cacheReadTokens: usage.cache_read_input_tokens ?? 0,
+  };
+}

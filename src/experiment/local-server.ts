@@ -1,0 +1,34 @@
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { messageOf } from '../error.ts';
+
+/** Answers one POST, whose body has been parsed. */
+export type Route = (body: unknown, response: ServerResponse) => void | Promise<void>;
+
+export type LocalServer = { url: string; routes: Map<string, Route>; close(): void };
+
+/** A server on loopback for one run's stand-ins and, offline, its Messages API. It never looks at a header. */
+export async function startLocalServer(): Promise<LocalServer> {
+  const routes = new Map<string, Route>();
+  const server = createServer(async (request, response) => {
+    const route = routes.get(request.url?.split('?')[0] ?? '');
+    if (!route || request.method !== 'POST') return void response.writeHead(route ? 405 : 404).end();
+    try {
+      await route(await json(request), response);
+    } catch (error) {
+      sendJson(response, { type: 'error', error: { type: 'invalid_request_error', message: messageOf(error) } }, 400);
+    }
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    routes,
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+export function sendJson(response: ServerResponse, value: unknown, status = 200): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
+}
