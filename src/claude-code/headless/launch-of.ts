@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import { objectOf, type JsonObject } from '../../catalog/json.ts';
 import type { Setup, SetupFile } from '../setup.ts';
 import { runsCommand } from './private-config.ts';
 import { bypassProxy, mayDivert, shapesRequest, waitForServers } from './variables.ts';
@@ -16,11 +16,16 @@ const harmlessSettings =
 export function launchOf(setup: Setup, own: JsonObject, loopback?: Record<string, string>): Launch {
   const inherited = Object.entries(setup.processEnv).filter(([name]) => !(loopback && mayDivert(name)));
   const forced = { ...waitForServers, ...bypassProxy(setup.processEnv), ...loopback };
-  const env = { ...Object.fromEntries(inherited), ...forced };
-  // A project's files are read in place, so what they may not set is set back.
-  const project = projectSettings(setup).flatMap(({ content }) => Object.keys(objectOf(content?.env)));
-  const reset = project.filter((name) => (setup.trusted ? loopback && mayDivert(name) : !shapesRequest(name)));
-  const helpers = projectSettings(setup).flatMap(({ content = {} }) => Object.keys(content).filter(runsCommand));
+  const env: Launch['env'] = { ...Object.fromEntries(inherited), ...forced };
+  // Files can be read in place, a project's always and the user's when the home is the project, so they are overruled.
+  const files = setup.files.filter(({ kind }) => kind === 'settings');
+  const variablesOf = (some: SetupFile[]): string[] =>
+    some.flatMap(({ content }) => Object.keys(objectOf(content?.env)));
+  const reset = [
+    ...(loopback ? variablesOf(files).filter(mayDivert) : []),
+    ...(setup.trusted ? [] : variablesOf(projectSettings(setup)).filter((name) => !shapesRequest(name))),
+  ];
+  const helpers = files.flatMap(({ content = {} }) => Object.keys(content).filter(runsCommand));
   const settings = {
     ...own,
     ...(loopback && Object.fromEntries(helpers.map((name) => [name, '']))),
@@ -47,8 +52,4 @@ function projectSettings({ files }: Setup): SetupFile[] {
   return files.filter(
     ({ kind, source, state }) => kind === 'settings' && ['project', 'local'].includes(source) && state !== 'misplaced',
   );
-}
-
-function objectOf(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {};
 }

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isJsonObject, valueAt, type JsonObject } from '../../catalog/json.ts';
+import { objectOf, valueAt, type JsonObject } from '../../catalog/json.ts';
 import { readTextIfPresent } from '../../system/read-text.ts';
 import type { Setup } from '../setup.ts';
 import { shapesRequest } from './variables.ts';
@@ -15,7 +15,7 @@ export function copyConfig(setup: Setup, folder: string): void {
   const contentOf = (path: string): JsonObject =>
     setup.files.find(({ file, state }) => file === path && state === 'read')?.content ?? {};
   const global = contentOf(globalConfig);
-  const projects = Object.entries(isJsonObject(global.projects) ? global.projects : {});
+  const projects = Object.entries(objectOf(global.projects));
   const write = (name: string, value: unknown): void => writeFileSync(join(folder, name), JSON.stringify(value));
   write('.claude.json', {
     env: pick(global.env, shapesRequest),
@@ -40,7 +40,7 @@ export function runsCommand(setting: string): boolean {
 }
 
 function pick(object: unknown, wanted: (name: string) => boolean): JsonObject {
-  return Object.fromEntries(Object.entries(isJsonObject(object) ? object : {}).filter(([name]) => wanted(name)));
+  return Object.fromEntries(Object.entries(objectOf(object)).filter(([name]) => wanted(name)));
 }
 
 function link(from: string, to: string): void {

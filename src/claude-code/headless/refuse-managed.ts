@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isJsonObject } from '../../catalog/json.ts';
+import { objectOf } from '../../catalog/json.ts';
 import { McptareError } from '../../error.ts';
 import type { Setup } from '../setup.ts';
 import { runsCommand } from './private-config.ts';
@@ -17,7 +17,7 @@ export function refuseManaged(setup: Setup, { live }: { live: boolean }): void {
   if (existsSync(servers)) refuse(servers, 'fixes the set of servers');
   for (const { file, source, kind, content = {} } of setup.files) {
     if (source !== 'managed' || kind !== 'settings') continue;
-    const keysOf = (value: unknown): string[] => (isJsonObject(value) ? Object.keys(value) : []);
+    const keysOf = (value: unknown): string[] => Object.keys(objectOf(value));
     if (keysOf(content.hooks).length > 0) refuse(file, 'defines hooks');
     if (keysOf(content.managedMcpServers).length > 0) refuse(file, 'adds servers');
     if (live) continue;

@@ -10,21 +10,18 @@ type Options = { cwd: string; env: Record<string, string>; prompt: string; timeo
 
 /** Runs `claude -p` to its end, or stops it and all that it started. */
 export async function runClaude(
+  program: string,
   args: string[],
   { prompt, timeoutMs, signal, ...options }: Options,
 ): Promise<ClaudeRun> {
   signal.throwIfAborted();
   const started = performance.now();
   const print = ['-p', '--output-format', 'stream-json', '--verbose'];
-  const { child, stop } = await startGroup('claude', [...print, ...args], options).catch((cause: unknown) => {
-    throw new McptareError(
-      'no-claude',
-      `Claude Code could not be started (${codeOf(cause)}): there is no usable \`claude\` on PATH`,
-      {
-        hint: 'Install it with `npm install -g @anthropic-ai/claude-code`. `mcptare audit` works without it.',
-        cause,
-      },
-    );
+  const { child, stop } = await startGroup(program, [...print, ...args], options).catch((cause: unknown) => {
+    throw new McptareError('no-claude', `${program} could not be started (${codeOf(cause)})`, {
+      hint: 'Check that `claude --version` works.',
+      cause,
+    });
   });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
