@@ -1,5 +1,6 @@
-import type { Catalog } from '../catalog/catalog.ts';
 import type { Probe } from '../catalog/probe.ts';
+import type { Change } from '../changes/list-changes.ts';
+import type { Catalogs } from '../claude-code/predict-scenario.ts';
 import type { Setup } from '../claude-code/setup.ts';
 import type { History } from '../claude-code/transcripts/history.ts';
 import type { Observation } from '../claude-code/transcripts/observation.ts';
@@ -8,7 +9,7 @@ import type { Config } from '../config/config-schema.ts';
 import type { Counter } from '../cost/counter.ts';
 import type { Footprint } from '../cost/footprint.ts';
 import type { Pricing } from '../cost/pricing.ts';
-import type { Scenario, SizedCatalog, ToolSearch } from '../cost/scenario.ts';
+import type { Scenario, ToolSearch } from '../cost/scenario.ts';
 import type { Workload } from '../cost/workload.ts';
 import type { Edit } from '../system/edit.ts';
 
@@ -23,13 +24,15 @@ export type Snapshot = {
   /** Of the servers that were safe to start. */
   probes: Map<string, Probe>;
   /** From a probe or, failing that, from a transcript. */
-  catalogs: Map<string, Catalog | SizedCatalog>;
+  catalogs: Catalogs;
   /** The next conversation: the prediction, corrected by an observation that is newer than the config. */
   scenario: Scenario;
   footprint: Footprint;
   disagreement?: Disagreement;
   /** The newest conversation in this project, if it is recent. */
   observation?: Observation;
+  /** Servers which that conversation had, but which are not configured now and are not connectors. */
+  unconfigured: string[];
   /** When a setting last changed, as far as files tell. */
   configChangedAt: number;
   /** All that is retained, of every project. */
@@ -38,9 +41,19 @@ export type Snapshot = {
   /** Of this project, in the chosen period. */
   use: Use;
   workload: Workload;
-  /** The next conversation as it would be after these edits. Nothing is written. */
+  /** The start of that period, or 0 for all history. */
+  since: number;
+  /** Whether a folder that Claude Code was started in belongs to this project. */
+  isHere(folder: string): boolean;
+  /** The fixes and installs that have not been undone, oldest first. */
+  changes: Change[];
+  /** The next conversation with something different. It reads no file. */
+  predict(change: WhatIf): Scenario;
+  /** The next conversation as it would be after these edits. It reads the files again, and writes nothing. */
   after(edits: Edit[]): Scenario;
 };
+
+export type WhatIf = { setup?: Setup; catalogs?: Catalogs; toolSearch?: boolean };
 
 /** A recent conversation did not load tools as the config says. */
 export type Disagreement = {

@@ -1,0 +1,125 @@
+import type { Probe } from '../catalog/probe.ts';
+import { listChanges, type Change } from '../changes/list-changes.ts';
+import { overridesOf, planChange } from '../changes/plan-change.ts';
+import { predictScenario, type Catalogs } from '../claude-code/predict-scenario.ts';
+import { readSetup, type SetupOptions } from '../claude-code/read-setup.ts';
+import { projectRootOf, realPath } from '../claude-code/settings/find-paths.ts';
+import type { Setup } from '../claude-code/setup.ts';
+import type { History } from '../claude-code/transcripts/history.ts';
+import { readHistory } from '../claude-code/transcripts/read-history.ts';
+import { readObservations } from '../claude-code/transcripts/read-observations.ts';
+import { dayMs } from '../claude-code/transcripts/rows.ts';
+import { selectHistory } from '../claude-code/transcripts/select-history.ts';
+import { summarizeUse } from '../claude-code/transcripts/summarize-use.ts';
+import { workloadOf } from '../claude-code/transcripts/workload-of.ts';
+import type { Config } from '../config/config-schema.ts';
+import { footprint } from '../cost/footprint.ts';
+import { findModel } from '../cost/model.ts';
+import { createPricing, type Pricing } from '../cost/pricing.ts';
+import { loadCounter } from '../counting/load-counter.ts';
+import { McptareError } from '../error.ts';
+import type { Host } from '../system/host.ts';
+import { probeServers, type ProbeOptions } from '../upstream/probe-servers.ts';
+import { configChangedAt } from './observed/config-changed-at.ts';
+import { withoutDisabledConnectors } from './observed/connectors.ts';
+import { findDisagreement } from './observed/find-disagreement.ts';
+import { observedCatalogs } from './observed/observed-catalogs.ts';
+import type { Snapshot, WhatIf } from './snapshot.ts';
+
+export type SnapshotOptions = Omit<SetupOptions, 'overrides'> & {
+  /** The start of the period whose use is reported, in epoch milliseconds. The default is 30 days ago. */
+  since?: number;
+  probe?: ProbeOptions;
+  config?: Config;
+  pricing?: Pricing;
+};
+
+/** An older conversation says little about the next one. */
+const recentMs = 14 * dayMs;
+
+/** Reads the setup, asks the servers that are safe to start, and reads history. It changes no file of the user's. */
+export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): Promise<Snapshot> {
+  const now = Date.now();
+  const { since = now - 30 * dayMs, config = {}, pricing = createPricing(config) } = options;
+  const installed = readSetup(host, options);
+  const reading = readHistory(host, installed.paths.configDir);
+  const setup =
+    installed.version.from === 'assumed' ? withVersionInUse(host, installed, await reading, options) : installed;
+  const [history, probes, counter] = await Promise.all([
+    reading,
+    probeSafeServers(host, setup, options.probe),
+    loadCounter(host, findModel(setup.model.id)),
+  ]);
+
+  const isHere = (folder: string): boolean => projectRootOf(realPath(folder)) === projectRootOf(setup.paths.cwd);
+  const here = selectHistory(history, { project: isHere });
+  const observations = readObservations(selectHistory(here, { since: now - recentMs }));
+  const [observation] = observations;
+  const changes = changesIfReadable(host);
+  const changedAt = configChangedAt(setup, history, changes);
+  const isCurrent = observation !== undefined && observation.startedAt > changedAt;
+  const seen = observedCatalogs({ setup, probes, observations, isCurrent, history, counter });
+  const reread = (more: SetupOptions): Setup => readSetup(host, { ...options, version: setup.version, ...more });
+  const found = observation && findDisagreement({ setup, ...seen, counter, observation, isCurrent, reread });
+
+  const followed = found?.disagreement.current ? found : undefined;
+  const catalogs: Catalogs = followed?.catalogs ?? seen.catalogs;
+  const predict = (change: WhatIf): Snapshot['scenario'] => {
+    const { setup: changed = setup, catalogs: offered = catalogs, toolSearch = followed?.toolSearch } = change;
+    return predictScenario(changed, withoutDisabledConnectors(changed, offered), counter, { toolSearch });
+  };
+  const scenario = predict({});
+  const naming = { pricing, servers: [...new Set([...setup.servers.map(({ name }) => name), ...catalogs.keys()])] };
+  const period = selectHistory(here, { since });
+  return {
+    now,
+    home: host.home,
+    config,
+    setup,
+    counter,
+    pricing,
+    probes,
+    catalogs,
+    scenario,
+    footprint: footprint(scenario, counter),
+    disagreement: found?.disagreement,
+    observation,
+    unconfigured: seen.unconfigured,
+    configChangedAt: changedAt,
+    history,
+    useEverywhere: summarizeUse(history, naming),
+    use: summarizeUse(period, naming),
+    workload: workloadOf(period, pricing),
+    since,
+    isHere,
+    changes,
+    predict,
+    after: (edits) => predict({ setup: reread({ overrides: overridesOf(planChange(edits)) }) }),
+  };
+}
+
+/** An editor's or the desktop app's Claude Code is not on the PATH, but its transcripts name its version. */
+function withVersionInUse(host: Host, setup: Setup, { conversations }: History, options: SetupOptions): Setup {
+  const [newest] = conversations
+    .map(({ thread }) => thread)
+    .filter(({ version, lastAt }) => /^\d+\.\d+\.\d+$/.test(version ?? '') && lastAt > Date.now() - recentMs)
+    .sort((a, b) => b.lastAt - a.lastAt);
+  return newest ? readSetup(host, { ...options, version: { value: newest.version!, from: 'history' } }) : setup;
+}
+
+export function probeSafeServers(host: Host, setup: Setup, options?: ProbeOptions): Promise<Map<string, Probe>> {
+  const servers = setup.servers.flatMap(({ name, config, safeToStart }) =>
+    safeToStart && config ? [{ name, config }] : [],
+  );
+  return probeServers({ ...host, cwd: setup.processCwd, env: setup.processEnv }, servers, options);
+}
+
+/** A damaged journal is for `undo` to report. It must not stop a measurement. */
+function changesIfReadable(host: Host): Change[] {
+  try {
+    return listChanges(host);
+  } catch (error) {
+    if (error instanceof McptareError) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,49 @@
+import { Option, type Command } from 'commander';
+import type { Snapshot } from '../audit/snapshot.ts';
+import { takeSnapshot } from '../audit/take-snapshot.ts';
+import { loadConfig } from '../config/load-config.ts';
+import type { Host } from '../system/host.ts';
+import type { ProbeOptions } from '../upstream/probe-servers.ts';
+import { addMoneyOptions, pricingFrom, type MoneyOptions } from './money-options.ts';
+import { since } from './option-parsers.ts';
+import { showProgress } from './output.ts';
+
+export type SnapshotFlags = MoneyOptions & {
+  project?: string;
+  since?: number;
+  model?: string;
+  claudeVersion?: string;
+  probe?: boolean;
+  refresh?: boolean;
+  trustProject?: boolean;
+};
+
+/** The options of every command that measures a project. */
+export function addSnapshotOptions(command: Command): Command {
+  command
+    .option('--project <dir>', 'the project to look at (default: this folder)')
+    .option('--since <period>', 'the history to report, such as 7d or all (default: 30d)', since)
+    .option('--model <id>', "count for this model (default: your Claude Code's)")
+    .option('--claude-version <version>', 'predict for this Claude Code (default: the installed one)')
+    .option('--no-probe', 'start no server: use cached catalogs and history')
+    .addOption(new Option('--refresh', 'ask every server again, whatever the cache holds').conflicts('probe'))
+    .option('--trust-project', "start this project's own servers, as `claude -p` would");
+  return addMoneyOptions(command);
+}
+
+export function probeOptionsFrom({ probe, refresh }: SnapshotFlags): ProbeOptions {
+  return {
+    refresh,
+    cachedOnly: probe === false,
+    onProgress: ({ done, total, waitingFor }) =>
+      showProgress(waitingFor.length > 0 ? `Asking servers (${done}/${total}): ${waitingFor.join(', ')}` : ''),
+  };
+}
+
+export async function snapshotFrom(host: Host, flags: SnapshotFlags): Promise<Snapshot> {
+  const config = await loadConfig(host);
+  const { model, trustProject, claudeVersion: version } = flags;
+  const pricing = pricingFrom(flags, config);
+  const probe = probeOptionsFrom(flags);
+  return takeSnapshot(host, { config, pricing, since: flags.since, model, version, trustProject, probe });
+}
