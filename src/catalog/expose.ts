@@ -1,0 +1,120 @@
+import type { Catalog } from './catalog.ts';
+import { compactTool } from './compact-tool.ts';
+import { byName, nameAll, safeName } from './expose-names.ts';
+import { matchesSpelling, passes, type Filter } from './filter.ts';
+import type { JsonObject } from './json.ts';
+import type { NamedTool } from './named-tool.ts';
+import { callTools, searchTool } from './own-tools.ts';
+import { runCodeTool } from './run-code-tool.ts';
+import type { Tool } from './tool.ts';
+
+export type Mode = 'direct' | 'search';
+
+/** How the gateway presents its servers. Patterns are globs over `server__tool`. */
+export type Exposure = {
+  mode: Mode;
+  /** Adds `run_code`. */
+  code?: boolean;
+  /** False keeps the servers' own names. */
+  prefix?: boolean;
+  compact?: boolean;
+  filters?: readonly Filter[];
+  /** Whether the client's own rules take a tool away. */
+  withheld?(tool: OfferedTool): boolean;
+  /** Listed, and marked as always loaded, in either mode. */
+  pin?: readonly string[];
+  /** Read-only whatever their annotations say. */
+  readOnly?: readonly string[];
+};
+
+export type OfferedTool = NamedTool & { spellings: string[]; readOnly: boolean; listed: boolean };
+
+/** What a client is offered. It is itself a `Catalog`, so it is priced like any other server's. */
+export type Surface = Catalog & {
+  mode: Mode;
+  /** Every tool that can be called, listed or not, by the name that it is offered under. */
+  reachable: Map<string, OfferedTool>;
+  /** Names that are offered to nobody because several servers use them, with those servers. */
+  collisions: Map<string, string[]>;
+};
+
+/** `catalogs` has every server by name, in order. One that has not answered yet has `undefined`. */
+export function expose(catalogs: ReadonlyMap<string, Catalog | undefined>, exposure: Exposure): Surface {
+  const { mode, filters = [], prefix = true } = exposure;
+  const toolLists = [...catalogs].map(([server, catalog]) => [server, catalog?.tools ?? []] as const);
+  const offered = nameAll(toolLists, prefix)
+    .filter(({ server, spellings }) => passes(filters, server, spellings))
+    .map(({ name, server, item: tool, spellings }): OfferedTool => {
+      const readOnly = tool.annotations?.readOnlyHint === true || matchesSpelling(exposure.readOnly, spellings);
+      const listed = mode === 'direct' || matchesSpelling(exposure.pin, spellings);
+      return { name, server, tool, spellings, readOnly, listed };
+    })
+    .filter((tool) => !exposure.withheld?.(tool) && (mode === 'direct' || isForModel(tool.tool)));
+
+  const withTools = new Set(offered.map(({ server }) => server));
+  const isWhollyOffered = (server: string) => passes(filters, server, [`${server}__`, `${safeName(server)}__`]);
+  const servers = [...catalogs].filter(
+    ([server, catalog]) => withTools.has(server) || (!catalog?.tools.length && isWhollyOffered(server)),
+  );
+  const own = [
+    ...(mode === 'search' || exposure.code ? [searchTool(servers.map(([server]) => safeName(server)))] : []),
+    ...(mode === 'search' ? callTools : []),
+    ...(exposure.code ? [runCodeTool] : []),
+  ];
+  // A tool that is only searched for is called through an argument, where it can share a name with one of ours.
+  const isShadowed = ({ name, listed }: OfferedTool) => listed && own.some((tool) => tool.name === name);
+  const { unique: reachable, collisions } = byName(offered.filter((tool) => !isShadowed(tool)));
+  for (const { name, server } of offered.filter(isShadowed)) collisions.set(name, ['mcptare', server]);
+
+  const listed = [...reachable.values()].filter((tool) => tool.listed);
+  return {
+    mode,
+    tools: [...own.map(alwaysLoaded), ...listed.map((tool) => definitionOf(tool, exposure))],
+    instructions: instructionsOf(
+      servers.filter(([server]) => mode === 'direct' || listed.some((tool) => tool.server === server)),
+    ),
+    capabilities: capabilitiesOf([...catalogs].filter(([server]) => isInFilters(filters, server))),
+    reachable,
+    collisions,
+  };
+}
+
+export const isInFilters = (filters: readonly Filter[], server: string): boolean =>
+  filters.every(({ servers }) => !servers || servers.includes(server));
+
+/** A client hides a tool that is meant for a server's own user interface, so search must not reveal it. */
+function isForModel({ _meta }: Tool): boolean {
+  const visibility = (_meta?.ui as JsonObject | null | undefined)?.visibility;
+  return !Array.isArray(visibility) || visibility.includes('model');
+}
+
+function definitionOf({ name, tool, spellings, readOnly }: OfferedTool, { compact, pin }: Exposure): Tool {
+  const definition = { ...(compact ? compactTool(tool) : tool), name };
+  if (readOnly) definition.annotations = { ...tool.annotations, readOnlyHint: true };
+  return matchesSpelling(pin, spellings) ? alwaysLoaded(definition) : definition;
+}
+
+function alwaysLoaded(tool: Tool): Tool {
+  return { ...tool, _meta: { ...tool._meta, 'anthropic/alwaysLoad': true } };
+}
+
+type Servers = [name: string, catalog: Catalog | undefined][];
+
+function instructionsOf(servers: Servers): string | undefined {
+  const blocks = servers.flatMap(([server, catalog]) =>
+    catalog?.instructions ? [`### ${safeName(server)}\n${catalog.instructions}`] : [],
+  );
+  return blocks.join('\n\n') || undefined;
+}
+
+/** Only what some server has, or may turn out to have: announcing resources alone costs Claude Code three tools. */
+function capabilitiesOf(servers: Servers): JsonObject {
+  const some = (capability: string) => servers.some(([, catalog]) => !catalog || catalog.capabilities[capability]);
+  return {
+    tools: { listChanged: true },
+    logging: {},
+    ...(some('prompts') && { prompts: { listChanged: true } }),
+    ...(some('resources') && { resources: { listChanged: true, subscribe: true } }),
+    ...(some('completions') && { completions: {} }),
+  };
+}
