@@ -1,0 +1,76 @@
+import coerce from 'semver/functions/coerce.js';
+import satisfies from 'semver/functions/satisfies.js';
+import valid from 'semver/functions/valid.js';
+import subset from 'semver/ranges/subset.js';
+import validRange from 'semver/ranges/valid.js';
+import type { ServerConfig } from '../../catalog/server-config.ts';
+import { KNOWN_PACKAGES, type Flaw, type KnownPackage } from './known-packages.ts';
+import { packagesOf, type Package } from './packages-of.ts';
+
+/** What the registries and OSV said of one package. What they did not say is unknown, never clean. */
+export type Lookup = {
+  /** The version that the command resolves to. */
+  version?: string;
+  flaws: Omit<Flaw, 'affected'>[];
+  /** The registry's message, when the version is deprecated or yanked. */
+  deprecated?: string;
+  /** Why some of the answer is missing. */
+  unknown?: string;
+};
+
+/** By `lookupKey`. */
+export type Lookups = ReadonlyMap<string, Lookup>;
+
+/** What is known against one package of a server. */
+export type Advisory = Pick<KnownPackage, 'archived' | 'replacement' | 'dropIn'> & {
+  package: Package;
+  version?: string;
+  flaws: Lookup['flaws'];
+  deprecated?: string;
+  /** A version that has none of the listed flaws. */
+  upgrade?: string;
+};
+
+export function lookupKey({ ecosystem, name, version }: Package): string {
+  return `${ecosystem} ${name} ${version ?? ''}`;
+}
+
+/** What the dated list, and any look-ups, hold against the packages that a server runs. */
+export function advisoriesFor(server: { config?: ServerConfig }, lookups?: Lookups): Advisory[] {
+  return packagesOf(server.config)
+    .map((found) => advisoryOf(found, lookups?.get(lookupKey(found))))
+    .filter(({ archived, deprecated, flaws }) => archived || deprecated || flaws.length > 0);
+}
+
+function advisoryOf(found: Package, lookup: Lookup | undefined): Advisory {
+  const known = KNOWN_PACKAGES.find(({ ecosystem, name, image }) =>
+    found.ecosystem === 'docker' ? image === found.name : ecosystem === found.ecosystem && name === found.name,
+  );
+  const listed = known?.flaws ?? [];
+  const version = lookup?.version ?? found.version;
+  const flaws = listed.filter((flaw) => affects(flaw, found, version));
+  const others = (lookup?.flaws ?? []).filter(({ id }) => !flaws.some((flaw) => flaw.id === id));
+  const fixes = listed.flatMap(({ fixed }) => fixed ?? []);
+  const isFixable = flaws.length > 0 && flaws.every(({ fixed }) => fixed) && others.length === 0;
+  return {
+    package: found,
+    version,
+    archived: known?.archived,
+    replacement: known?.replacement ?? known?.dropIn,
+    dropIn: known?.dropIn,
+    deprecated: lookup?.deprecated,
+    flaws: [...flaws, ...others],
+    upgrade: isFixable ? fixes.find((fixed) => !listed.some((flaw) => affects(flaw, found, fixed))) : undefined,
+  };
+}
+
+/** A range is affected only if every version in it is. The newest version is, only by a flaw that has no fix. */
+function affects({ affected, fixed }: Flaw, { ecosystem }: Package, version = 'latest'): boolean {
+  if (affected === '*') return true;
+  if (version === 'latest') return fixed === undefined;
+  const isRange = ecosystem === 'npm' || version.includes('*');
+  const exact =
+    valid(version, true) ?? (isRange || !/^v?\d/.test(version) ? undefined : coerce(version, { loose: true }));
+  if (exact) return satisfies(exact, affected, { includePrerelease: true });
+  return validRange(version) !== null && subset(version, affected);
+}

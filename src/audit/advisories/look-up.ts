@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import maxSatisfying from 'semver/ranges/max-satisfying.js';
+import { listOf } from '../../catalog/json-schema.ts';
+import { objectOf, valueAt, type JsonObject } from '../../catalog/json.ts';
+import { configFiles } from '../../claude-code/settings/config-files.ts';
+import { ancestorsOf } from '../../claude-code/settings/find-paths.ts';
+import type { SetupServer } from '../../claude-code/setup.ts';
+import { McptareError } from '../../error.ts';
+import { isOffline, type Host } from '../../system/host.ts';
+import { boundedFetch } from '../../upstream/bounded-fetch.ts';
+import { lookupKey, type Lookup, type Lookups } from './advisories-for.ts';
+import { packagesOf, type Package } from './packages-of.ts';
+
+const TIMEOUT_MS = 10_000;
+const MOST_PAGES = 10;
+
+type Release = Pick<Lookup, 'version' | 'deprecated'>;
+
+/** Asks npm, PyPI and OSV about the packages of the active servers. Only names and versions leave the machine. */
+export async function lookUp(host: Host, servers: readonly SetupServer[]): Promise<Lookups> {
+  if (isOffline(host))
+    throw new McptareError('offline', '--online needs the network, and MCPTARE_OFFLINE forbids it', {
+      hint: 'Leave out --online, or unset MCPTARE_OFFLINE.',
+    });
+  const packages = servers.filter(({ state }) => state === 'active').flatMap(({ config }) => packagesOf(config));
+  const distinct = new Map(packages.map((found) => [lookupKey(found), found]));
+  return new Map(await Promise.all([...distinct].map(async ([key, found]) => [key, await ask(host, found)] as const)));
+}
+
+async function ask(host: Host, found: Package): Promise<Lookup> {
+  if (found.ecosystem === 'docker') return { flaws: [], unknown: 'container images are not looked up' };
+  if (isPrivate(host, found))
+    return { flaws: [], unknown: 'it comes from a registry of your own, so its name was not sent' };
+  const release = await (found.ecosystem === 'npm' ? npmRelease : pypiRelease)(host, found);
+  const version = release.version ?? (/^\d+(\.\d+){2}/.test(found.version ?? '') ? found.version : undefined);
+  const flaws = await osvFlaws(host, found, version);
+  const silent = [...(release.version ? [] : [found.ecosystem]), ...(flaws ? [] : ['OSV'])];
+  return {
+    version,
+    deprecated: release.deprecated,
+    // Without a version OSV lists the flaws of every release, and only malice is sure to concern this one.
+    flaws: (flaws ?? []).filter(({ malicious }) => version !== undefined || malicious),
+    unknown: silent.length > 0 ? `${silent.join(' and ')} gave no answer` : undefined,
+  };
+}
+
+function isPrivate(host: Host, { name, ownRegistry }: Package): boolean {
+  if (ownRegistry || !name.startsWith('@')) return ownRegistry ?? false;
+  const setting = `${name.split('/')[0]}:registry`;
+  const files = [host.home, ...ancestorsOf(host.cwd)].map((folder) => join(folder, '.npmrc'));
+  const texts = [...files, host.env.NPM_CONFIG_USERCONFIG ?? ''].map(configFiles().text);
+  return [...texts, ...Object.keys(host.env)].some((text) => text?.includes(setting));
+}
+
+async function npmRelease(host: Host, { name, version: wanted = 'latest' }: Package): Promise<Release> {
+  const url = `${host.env.MCPTARE_NPM_URL ?? 'https://registry.npmjs.org'}/${name.replace('/', '%2F')}`;
+  const listing = await answerOf(url, { headers: { accept: 'application/vnd.npm.install-v1+json' } });
+  const versions = objectOf(listing?.versions);
+  // As npm does, take `latest` wherever it fits: the highest number may be an older release.
+  const tagged = (tag: string): string | undefined => textOf(valueAt(listing, ['dist-tags', tag]));
+  const version =
+    tagged(wanted) ?? maxSatisfying([tagged('latest') ?? ''], wanted) ?? maxSatisfying(Object.keys(versions), wanted);
+  return version ? { version, deprecated: textOf(valueAt(versions, [version, 'deprecated'])) } : {};
+}
+
+async function pypiRelease(host: Host, { name, version = 'latest' }: Package): Promise<Release> {
+  const path = version === 'latest' ? name : `${name}/${encodeURIComponent(version)}`;
+  const info = objectOf((await answerOf(`${host.env.MCPTARE_PYPI_URL ?? 'https://pypi.org'}/pypi/${path}/json`))?.info);
+  return {
+    version: textOf(info.version),
+    deprecated: info.yanked ? (textOf(info.yanked_reason) ?? 'yanked') : undefined,
+  };
+}
+
+async function osvFlaws(
+  host: Host,
+  { ecosystem, name }: Package,
+  version?: string,
+): Promise<Lookup['flaws'] | undefined> {
+  const records: JsonObject[] = [];
+  let token: string | undefined;
+  for (let page = 0; page === 0 || token; page++) {
+    const body = JSON.stringify({ package: { ecosystem, name }, version, page_token: token });
+    const url = `${host.env.MCPTARE_OSV_URL ?? 'https://api.osv.dev'}/v1/query`;
+    const answer = await answerOf(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+    if (!answer || page === MOST_PAGES) return undefined;
+    records.push(...listOf(answer.vulns).map(objectOf));
+    token = textOf(answer.next_page_token);
+  }
+  const flaws = records.filter(({ withdrawn }) => !withdrawn).map(flawOf);
+  return [...new Map(flaws.map((flaw) => [flaw.id, flaw])).values()];
+}
+
+function flawOf(record: JsonObject): Lookup['flaws'][number] {
+  const ids = [record.id, ...listOf(record.aliases)].map(String);
+  return {
+    id: ids.find((id) => id.startsWith('CVE-')) ?? ids[0]!,
+    summary: textOf(record.summary) ?? 'listed by OSV',
+    minor: valueAt(record, ['database_specific', 'severity']) === 'LOW',
+    malicious: ids.some((id) => id.startsWith('MAL-')),
+  };
+}
+
+async function answerOf(url: string, init?: RequestInit): Promise<JsonObject | undefined> {
+  try {
+    const response = await boundedFetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const answer: unknown = await response.json();
+    return response.ok ? objectOf(answer) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value.slice(0, 300) : undefined;
+}
