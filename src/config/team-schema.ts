@@ -46,7 +46,6 @@ export const teamSchema = z.strictObject({
     .record(z.string().regex(/^[^+:]+$/), roleSchema)
     .optional()
     .describe('What signed-in users get. A user without a role has no tools.'),
-  shared: z.array(z.string()).optional().describe('Servers (globs) whose one process or session serves all callers.'),
   maxProcesses: count
     .optional()
     .describe("The most callers' own processes and sessions on one replica. By default 64."),

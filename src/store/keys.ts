@@ -38,7 +38,7 @@ export async function listKeys(database: Database): Promise<Key[]> {
   return rows.map(keyOf);
 }
 
-type Issued = { key: Key; secret: string };
+export type Issued = { key: Key; secret: string };
 
 export async function createKey(
   database: Database,
@@ -87,7 +87,10 @@ export async function revokeKey(database: Database, name: string): Promise<Key> 
 }
 
 function updateLive(database: Database, name: string) {
-  return database.updateTable('mcptare_keys').where('live_name', '=', name.toLowerCase()).returningAll();
+  return database
+    .updateTable('mcptare_keys')
+    .where('live_name', '=', name.trim().normalize().toLowerCase())
+    .returningAll();
 }
 
 /** Replicas watch the revision, which changes together with any key. */

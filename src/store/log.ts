@@ -3,6 +3,7 @@ import { matchesAny } from '../catalog/pattern.ts';
 import type { Database, LogRow } from './tables.ts';
 
 const pageRows = 2000;
+const globbed = { caller: ['caller', 'label'], tool: ['name'], server: ['server'], role: ['role'] } as const;
 
 /** Writes distinct rows. Repeating it is harmless: a row that is there changes only from `started` to its end. */
 export async function writeLog(database: Database, rows: LogRow[]): Promise<void> {
@@ -42,6 +43,16 @@ export async function* readLog(database: Database, filter: LogFilter, order: 'as
   let query = database.selectFrom('mcptare_log').selectAll().orderBy('time', order).orderBy('id', order);
   for (const column of ['decision', 'outcome', 'access'] as const) {
     if (filter[column]) query = query.where(column, '=', filter[column]);
+  }
+  for (const [field, columns] of Object.entries(globbed)) {
+    // LIKE lets a little more by than the globs do, but spares reading most rows.
+    const likes = filter[field as keyof typeof globbed]?.map(
+      (glob) => `%${glob.replaceAll('*', '%').replaceAll('\\', '_')}%`,
+    );
+    if (likes)
+      query = query.where((where) =>
+        where.or(columns.flatMap((column) => likes.map((like) => where(column, 'like', like)))),
+      );
   }
   // Each page moves one end of the range, so the index finds its start without passing the earlier pages again.
   const range = { asc: [filter.since ?? 0, -1], desc: [filter.until ?? Date.now() + 864e5, -1] };

@@ -22,6 +22,8 @@ export type Tables = {
   mcptare_views: { name: string; mode: string; tokens: number; basis: string; tools: string; measured_at: number };
 };
 
+export const outcomes = ['ok', 'error', 'started', 'not-run'] as const;
+
 export type LogRow = {
   time: number;
   /** Tells apart the rows of one millisecond. */
@@ -41,7 +43,7 @@ export type LogRow = {
   decision: 'allowed' | 'refused';
   reason: string | null;
   /** A write is `started` until it ends, and for ever if its replica dies first. */
-  outcome: 'started' | 'ok' | 'error' | 'failed' | 'cancelled' | 'not-run';
+  outcome: (typeof outcomes)[number];
   duration_ms: number | null;
   result_tokens: number | null;
   arguments: string | null;

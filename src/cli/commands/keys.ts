@@ -1,0 +1,103 @@
+import { Option, type Command } from 'commander';
+import { loadConfig } from '../../config/load-config.ts';
+import { McptareError } from '../../error.ts';
+import { keyJson, renderIssued, renderKeys, usingKey } from '../../report/terminal/render-keys.ts';
+import {
+  createKey,
+  listKeys,
+  revokeKey,
+  rotateKey,
+  statusOfKey,
+  type Issued,
+  type KeyTerms,
+} from '../../store/keys.ts';
+import { readSetting } from '../../store/settings.ts';
+import type { Database } from '../../store/tables.ts';
+import { currentHost } from '../current-host.ts';
+import { databaseOption, withStore } from '../database-option.ts';
+import { examples } from '../examples.ts';
+import { expiry, keyName, positive, rate } from '../key-options.ts';
+import { collect, duration } from '../option-parsers.ts';
+import { currentTerminal, notify, print, printJson } from '../output.ts';
+
+type Options = { database?: string; json?: boolean; expires?: number; grace?: number; all?: boolean };
+
+export function define(command: Command): void {
+  const all: Record<string, string> = {};
+  const subcommand = (name: string, summary: string, purposes: Record<string, string>) => {
+    Object.assign(all, purposes);
+    const added = command.command(name).description(summary).addHelpText('after', examples(purposes));
+    return added.addOption(databaseOption()).option('--json', 'print JSON');
+  };
+  subcommand('create', 'Make a key, and show it once', {
+    'mcptare keys create ci --profile review --approve "github__add_*"': 'make a key for one profile',
+    'mcptare keys create trial --expires 30d --rate 60/m --daily-tokens 500000': 'make one with limits',
+  })
+    .argument('<name>', 'whose key it is, as the audit log will show', keyName)
+    .option('--profile <name>', "only this profile's servers and tools")
+    .option('--allow <pattern>', 'only these tools, as globs over server__tool (repeatable)', collect)
+    .option('--deny <pattern>', 'never these tools (repeatable)', collect)
+    .option('--approve <pattern>', 'writing tools that run without a question (repeatable)', collect)
+    .option('--expires <when>', 'such as 90d or 2027-06-30 (default: never)', expiry)
+    .option('--rate <calls>', 'such as 60/m or 1000/h, over all replicas', rate)
+    .option('--daily-tokens <n>', 'the budget of result tokens in a UTC day', positive)
+    .addOption(new Option('--metrics', 'a key for /metrics, with no tools').conflicts(['profile', 'allow', 'approve']))
+    .action(create);
+  subcommand('list', 'List the keys', { 'mcptare keys list': 'see what each key may do' })
+    .option('--all', 'include revoked keys')
+    .action(list);
+  subcommand('rotate', 'Give a key a new secret', {
+    'mcptare keys rotate ci --grace 1h': 'replace a key without a gap',
+  })
+    .argument('<name>', 'the key')
+    .option('--grace <time>', 'how long the old secret still works (default: not at all)', duration)
+    .option('--expires <when>', 'a new expiry (default: unchanged)', expiry)
+    .action(rotate);
+  subcommand('revoke', 'End a key for good', { 'mcptare keys revoke ci': 'end a key on every replica' })
+    .argument('<name>', 'the key')
+    .action(revoke);
+  command.addHelpText('after', examples(all));
+}
+
+async function create(name: string, { database, json, expires, ...terms }: Options & KeyTerms): Promise<void> {
+  const host = currentHost();
+  const { profiles = {} } = await loadConfig(host);
+  if (terms.profile !== undefined && !Object.hasOwn(profiles, terms.profile)) {
+    const missing = `There is no profile ${terms.profile} in this machine's config`;
+    const hint = '`mcptare profile list` shows the profiles.';
+    // A database that is named may belong to a gateway elsewhere, with a config of its own.
+    if (!(database ?? host.env.MCPTARE_DATABASE)) throw new McptareError('no-profile', missing, { hint });
+    notify(`${missing}. Unless the gateway has one, the key has no tools.`);
+  }
+  await issue({ database, json }, (store) => createKey(store, { name, terms, expiresAt: expires }));
+}
+
+function rotate(name: string, { grace, expires, ...options }: Options): Promise<void> {
+  return issue(options, (store) => rotateKey(store, { name, graceMs: grace, expiresAt: expires }));
+}
+
+async function issue({ database, json }: Options, make: (store: Database) => Promise<Issued>): Promise<void> {
+  const host = currentHost();
+  const configured = (await loadConfig(host)).team?.url;
+  await withStore(host, { database }, async (store) => {
+    const url = configured ?? (await readSetting(store, 'url'));
+    const issued = await make(store);
+    if (statusOfKey(issued.key) === 'expired') notify('This key has expired. Rotate it with --expires to renew it.');
+    if (json) printJson({ key: issued.secret, ...keyJson(issued.key), command: usingKey(issued, url) });
+    else print(renderIssued(currentTerminal(), issued, url));
+  });
+}
+
+async function list({ database, json, all }: Options): Promise<void> {
+  const keys = (await withStore(currentHost(), { database, mustExist: database !== undefined }, listKeys)).filter(
+    (key) => all || key.revoked_at === null,
+  );
+  if (json) printJson({ keys: keys.map(keyJson) });
+  else print(renderKeys(currentTerminal(), keys));
+}
+
+async function revoke(name: string, { database, json }: Options): Promise<void> {
+  const key = await withStore(currentHost(), { database, mustExist: true }, (store) => revokeKey(store, name));
+  if (json) printJson(keyJson(key));
+  else print(`Revoked ${key.name}. Every replica refuses it within a second.`);
+}
