@@ -1,0 +1,142 @@
+import { existsSync } from 'node:fs';
+import { InvalidArgumentError, type Command } from 'commander';
+import { priceProfile } from '../../audit/profiles/price-profile.ts';
+import { suggestProfiles } from '../../audit/profiles/suggest-profiles.ts';
+import type { Profile } from '../../catalog/profile.ts';
+import { planChange } from '../../changes/plan-change.ts';
+import { readSetup } from '../../claude-code/read-setup.ts';
+import { findProfile } from '../../config/find-profile.ts';
+import { loadConfig, projectConfigFile, userConfigFile } from '../../config/load-config.ts';
+import { McptareError } from '../../error.ts';
+import { renderProfiles } from '../../report/terminal/render-profiles.ts';
+import type { Edit } from '../../system/edit.ts';
+import type { Host } from '../../system/host.ts';
+import { changeOptions, confirmChange, type ChangeOptions } from '../confirm-change.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { collect } from '../option-parsers.ts';
+import { currentTerminal, print, printJson } from '../output.ts';
+import { addSnapshotOptions, snapshotFrom, type SnapshotFlags } from '../snapshot-options.ts';
+
+type CreateOptions = ChangeOptions & Omit<Profile, 'servers'> & { shared?: boolean; force?: boolean };
+
+const purposes = {
+  'mcptare profile': 'list the profiles, with what each costs',
+  'mcptare profile create dev github context7': 'make one',
+  "mcptare profile create review github --deny 'github__merge_*' --shared": 'make one for the team, without some tools',
+  'mcptare profile suggest --save': 'make them from the servers that you use together',
+  'mcptare profile remove dev': 'remove one',
+};
+
+export function define(command: Command): void {
+  const add = (name: string, summary: string): Command => {
+    const own = Object.entries(purposes).filter(([line]) => (line.split(' ')[2] ?? 'list') === name);
+    const subcommand = command.command(name, { isDefault: name === 'list' }).description(summary);
+    return subcommand.addHelpText('after', examples(Object.fromEntries(own)));
+  };
+  command.addHelpText('after', examples(purposes));
+  addSnapshotOptions(add('list', 'List the profiles with their costs (the default)'))
+    .option('--json', 'print the list as JSON')
+    .action(list);
+  changeOptions(add('create', 'Make a profile'))
+    .argument('<name>', 'letters, digits, - and _', profileName)
+    .argument('[servers...]', 'its servers, as the audit names them')
+    .option('--allow <pattern>', 'offer only these tools, as a glob over server__tool (repeatable)', collect)
+    .option('--deny <pattern>', 'never offer these tools (repeatable)', collect)
+    .option('--description <text>', 'what it is for')
+    .option('--shared', "write it to the project's .mcptare.json, not to your own config")
+    .option('--force', 'replace a profile of this name, and accept servers that are not configured here')
+    .action(create);
+  changeOptions(
+    addSnapshotOptions(add('suggest', 'Suggest profiles from the servers that history shows used together')),
+  )
+    .option('--save', 'add the suggestions to your own config')
+    .action(suggest);
+  changeOptions(add('remove', 'Remove a profile')).argument('<name>').action(remove);
+}
+
+function profileName(value: string): string {
+  if (/^[a-z\d][\w-]{0,63}$/i.test(value)) return value;
+  throw new InvalidArgumentError('Use letters, digits, - and _, and start with a letter or digit.');
+}
+
+async function list(flags: SnapshotFlags & { json?: boolean }): Promise<void> {
+  const host = currentHost(flags.project);
+  const defined = Object.entries((await loadConfig(host)).profiles ?? {});
+  if (defined.length === 0 && !flags.json)
+    return print(
+      'There are no profiles yet. Try `mcptare profile suggest` or `mcptare profile create NAME SERVER...`.',
+    );
+  const snapshot = await snapshotFrom(host, flags);
+  const profiles = defined.map(([name, profile]) => priceProfile(snapshot, name, profile));
+  const { mcpTokens } = snapshot.footprint;
+  if (flags.json) return printJson({ residentTokens: mcpTokens, profiles });
+  print(renderProfiles(currentTerminal(), profiles, mcpTokens));
+}
+
+async function suggest(flags: SnapshotFlags & ChangeOptions & { save?: boolean }): Promise<void> {
+  const host = currentHost(flags.project);
+  const snapshot = await snapshotFrom(host, flags);
+  const suggestions = suggestProfiles(snapshot);
+  const { mcpTokens } = snapshot.footprint;
+  if (!flags.json) {
+    if (suggestions.length === 0)
+      return print("Nothing to suggest: in this project's history, no new set of servers recurs that leaves one out.");
+    print(renderProfiles(currentTerminal(), suggestions, mcpTokens));
+    print(flags.save ? '' : 'Add --save to keep them.');
+  }
+  const edits = suggestions.flatMap(({ name, servers }) => writing(userConfigFile(host), name, { servers }));
+  const change = flags.save
+    ? await confirmChange(host, edits, { label: 'profile suggest' }, { ...flags, yes: true })
+    : undefined;
+  if (flags.json) printJson({ residentTokens: mcpTokens, suggestions, change });
+}
+
+async function create(name: string, given: string[], options: CreateOptions): Promise<void> {
+  const { description, allow, deny, shared, force } = options;
+  const host = currentHost();
+  const servers = [...new Set(given.flatMap((item) => item.split(',')).map((item) => item.trim()))].filter(Boolean);
+  if (Object.hasOwn((await loadConfig(host)).profiles ?? {}, name) && !force)
+    throw new McptareError('profile-exists', `There is already a profile ${name}`, {
+      hint: 'Add --force to replace it.',
+    });
+  if (!force) checkNames(host, servers, [...(allow ?? []), ...(deny ?? [])]);
+  const file = shared ? projectConfigFile(host) : userConfigFile(host);
+  await change(host, writing(file, name, { description, servers, allow, deny }), `profile create ${name}`, options);
+}
+
+function checkNames(host: Host, servers: string[], patterns: string[]): void {
+  const known = readSetup(host).servers.map((server) => server.name);
+  const unknown = servers.find((server) => !known.includes(server) && !server.startsWith('claude.ai '));
+  if (unknown !== undefined) {
+    throw new McptareError('unknown-server', `There is no server named ${unknown} in this project`, {
+      hint: `Its servers are: ${known.join(', ') || 'none'}. Add --force if this one is configured elsewhere.`,
+    });
+  }
+  const idle = patterns.find((pattern) => !/__|\*/.test(pattern) || pattern.startsWith('mcp__'));
+  if (idle !== undefined) {
+    throw new McptareError('invalid-pattern', `The pattern ${idle} would match no tool`, {
+      hint: 'Write it as server__tool, such as github__get_*.',
+    });
+  }
+}
+
+async function remove(name: string, options: ChangeOptions): Promise<void> {
+  const host = currentHost();
+  findProfile(await loadConfig(host), name);
+  const removal = (file: string): Edit[] => [{ file, syntax: 'jsonc', op: 'unset', path: ['profiles', name] }];
+  const own = removal(userConfigFile(host));
+  const edits = planChange(own).files.length > 0 ? own : removal(projectConfigFile(host));
+  await change(host, edits, `profile remove ${name}`, options);
+}
+
+function writing(file: string, name: string, profile: Profile): Edit[] {
+  const set = (path: string[], value: unknown): Edit => ({ file, syntax: 'jsonc', op: 'set', path, value });
+  return [...(existsSync(file) ? [] : [set(['version'], 1)]), set(['profiles', name], profile)];
+}
+
+/** The command names exactly what to write, so there is nothing to ask. */
+async function change(host: Host, edits: Edit[], label: string, options: ChangeOptions): Promise<void> {
+  const report = await confirmChange(host, edits, { label }, { ...options, yes: true });
+  if (options.json) printJson(report);
+}
