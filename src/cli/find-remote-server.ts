@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { RemoteServer, ServerConfig } from '../catalog/server-config.ts';
+import { readSetup } from '../claude-code/read-setup.ts';
+import { projectRootOf } from '../claude-code/settings/find-paths.ts';
+import { findInstalledServers } from '../config/installed-servers.ts';
+import { defaultServersFile, readServersFile } from '../config/servers-file.ts';
+import { McptareError } from '../error.ts';
+import type { Host } from '../system/host.ts';
+
+type Candidate = { name: string; config?: ServerConfig; unsafeReason?: string };
+type Options = { servers?: string; trustProject?: boolean };
+
+/** A remote server by its URL, or by its name in the gateway's servers file or in Claude Code's config. */
+export async function findRemoteServer(host: Host, wanted: string, options: Options): Promise<RemoteServer> {
+  if (/^https?:\/\//i.test(wanted))
+    return checked({ name: 'The server', config: { type: 'http', url: wanted, headers: {} } });
+  const candidates = await candidatesFor(host, options);
+  const found =
+    candidates.find(({ name }) => name === wanted) ??
+    candidates.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+  if (found) return checked(found);
+  const remote = new Set(candidates.flatMap(({ name, config }) => (config && 'url' in config ? name : [])));
+  throw new McptareError('no-server', `There is no server named ${wanted}`, {
+    hint: `Give a URL, or a remote server's name${remote.size > 0 ? `: ${[...remote].join(', ')}` : ''}.`,
+  });
+}
+
+async function candidatesFor(host: Host, { servers, trustProject }: Options): Promise<Candidate[]> {
+  const read = async (file: string) => (await readServersFile(host, file)).servers;
+  if (servers) return read(resolve(host.cwd, servers));
+  const file = findInstalledServers(host, projectRootOf(host.cwd)) ?? defaultServersFile(host);
+  const configured = readSetup(host, { trustProject }).servers.map(({ name, config, safeToStart, ...why }) => ({
+    name,
+    config,
+    unsafeReason: safeToStart ? undefined : (why.unsafeReason ?? why.stateReason ?? 'it is not active'),
+  }));
+  return [...(existsSync(file) ? await read(file) : []), ...configured];
+}
+
+function checked({ name, config, unsafeReason }: Candidate): RemoteServer {
+  if (!config || !('url' in config) || !URL.canParse(config.url)) {
+    throw new McptareError('not-remote', `${name} has no valid http or sse URL`, {
+      hint: 'Only a remote MCP server has a sign-in. A local one takes its credentials from its "env".',
+    });
+  }
+  if (!unsafeReason) return config;
+  throw new McptareError('untrusted-server', `${name} was not contacted: ${unsafeReason}`, {
+    hint: 'Enable it in Claude Code, add --trust-project, or give its URL.',
+  });
+}
