@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { gatewaySchema } from './gateway-schema.ts';
 
 const name = z.string().trim().min(1).max(80);
 const names = z.array(z.string());
@@ -34,18 +35,19 @@ const task = z.strictObject({
     .describe('Needed by any task that calls a tool.'),
 });
 
-const gateway = z.strictObject({
-  mode: z.enum(['auto', 'direct', 'search']).default('search'),
-  code: z.boolean().optional().describe('Offer run_code.'),
-  warm: z.boolean().optional().describe('Run each task once beforehand, so that the gateway has learned from it.'),
+const gateway = gatewaySchema.extend({
+  mode: z.enum(['direct', 'search']).default('search'),
   servers: names.optional().describe('The servers behind the gateway. By default all of the arm.'),
-  config: object.optional().describe("The `gateway` section of mcptare's config, for this arm."),
+  warm: z.boolean().optional().describe('Run each task once beforehand, so that the gateway has learned from it.'),
 });
 
 const arm = z.strictObject({
   // YAML reads the natural names `true` and `false` as booleans.
   name: z.union([name, z.boolean(), z.number()]).transform(String),
-  env: z.record(z.string(), z.union([z.string(), z.boolean(), z.number()]).transform(String)).optional(),
+  env: z
+    .record(z.string(), z.union([z.string(), z.boolean(), z.number()]).transform(String))
+    .optional()
+    .describe('Variables, above those of the shell and of every settings file. An empty value unsets one.'),
   settings: object.optional().describe("Claude Code settings, above the user's own."),
   model: z.string().optional(),
   servers: names.optional().describe("Only these servers. By default the user's active ones and this file's."),
@@ -59,6 +61,9 @@ const server = z.union([
   object.describe('An entry as in mcpServers.'),
 ]);
 
+const hasDistinctNames = (list: (string | { name: string })[]): boolean =>
+  new Set(list.map((item) => (typeof item === 'string' ? item : item.name))).size === list.length;
+
 export const experimentSchema = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal(1, 'This mcptare reads version 1; a later one needs a newer mcptare').optional(),
@@ -67,10 +72,16 @@ export const experimentSchema = z.strictObject({
   timeoutSeconds: z.number().positive().max(3600).default(180).describe('For one run.'),
   realServers: z.boolean().optional().describe("Offline, send scripted calls to the user's real servers."),
   servers: z.record(z.string(), server).optional().describe("Servers beside the user's own."),
-  arms: z.array(arm).min(1).max(50).describe('The first is the one that the others are compared with.'),
+  arms: z
+    .array(arm)
+    .min(1)
+    .max(50)
+    .refine(hasDistinctNames, 'Two arms have the same name')
+    .describe('The first is the one that the others are compared with.'),
   tasks: z
     .array(z.union([z.literal('note').describe('The ready task: create a note with a memory server.'), task]))
     .max(50)
+    .refine(hasDistinctNames, 'Two tasks have the same name')
     .default([]),
 });
 
@@ -78,4 +89,3 @@ export type Definition = z.output<typeof experimentSchema>;
 export type ArmDefinition = z.output<typeof arm>;
 export type GatewayDefinition = z.output<typeof gateway>;
 export type TaskDefinition = z.output<typeof task>;
-export type CallDefinition = z.output<typeof call>;

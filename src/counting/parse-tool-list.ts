@@ -1,10 +1,10 @@
 import { isJsonObject } from '../catalog/json.ts';
-import type { ApiTool } from '../catalog/tool.ts';
+import type { Tool } from '../catalog/tool.ts';
 import { McptareError } from '../error.ts';
 import { parseJson } from '../system/parse-json.ts';
 
 /** The tools of an array, of `{tools}` or of a whole `tools/list` response, in MCP's shape or the API's. */
-export function parseToolList(text: string, file: string): ApiTool[] {
+export function parseToolList(text: string, file: string): Tool[] {
   const parsed = parseJson(text, file, { lenient: true });
   const holder = isJsonObject(parsed) && isJsonObject(parsed.result) ? parsed.result : parsed;
   const list = isJsonObject(holder) ? holder.tools : holder;
@@ -26,6 +26,6 @@ export function parseToolList(text: string, file: string): ApiTool[] {
     const description = entry.description ?? undefined;
     if (!isJsonObject(schema)) throw fault(`(${entry.name.slice(0, 80)}) has no schema`);
     if (description !== undefined && typeof description !== 'string') throw fault('has a description that is not text');
-    return { name: entry.name, description, input_schema: schema };
+    return { ...entry, name: entry.name, description, inputSchema: schema };
   });
 }

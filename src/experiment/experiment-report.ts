@@ -66,6 +66,15 @@ export const isMeasured = (run: Run): boolean => succeeded(run) || run.outcome =
 export const dollarsSpent = (runs: Run[]): number => sum(runs.map((run) => run.dollars));
 export const tokensOf = (run: Run): number => sum(run.requests.map(promptTokensOf));
 
+/** At API prices; undefined when the model has none. */
+export function costOf(
+  { requests, model = '' }: Pick<Run, 'requests' | 'model'>,
+  pricing: Pricing,
+): number | undefined {
+  const cost = sum(requests.map((usage) => price(usage, model, pricing) ?? NaN));
+  return Number.isNaN(cost) ? undefined : cost;
+}
+
 function armResult(arm: ArmRecord, runs: Run[], pricing: Pricing): ArmResult {
   const spread = spreadOf(runs.map((run) => promptTokensOf(run.requests[0]!)));
   const tokens = spread && Math.round(spread.median);
@@ -98,7 +107,6 @@ function taskResult(arm: ArmRecord, runs: Run[], pricing: Pricing): TaskResult {
   const measured = runs.filter(isMeasured);
   // A run that gave up early would make its arm look cheap.
   const good = runs.filter(succeeded);
-  const costs = good.map((run) => sum(run.requests.map((usage) => price(usage, arm.model, pricing) ?? NaN)));
   return {
     arm: arm.name,
     measured: measured.length,
@@ -107,7 +115,7 @@ function taskResult(arm: ArmRecord, runs: Run[], pricing: Pricing): TaskResult {
     requests: spreadOf(good.map((run) => run.requests.length)),
     tokens: spreadOf(good.map(tokensOf)),
     seconds: spreadOf(good.map((run) => run.ms / 1000)),
-    cost: spreadOf(costs.filter(Number.isFinite)),
+    cost: spreadOf(good.flatMap((run) => costOf(run, pricing) ?? [])),
   };
 }
 

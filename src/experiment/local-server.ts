@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -7,9 +8,13 @@ import { messageOf } from '../error.ts';
 /** Answers one POST, whose body has been parsed. */
 export type Route = (body: unknown, response: ServerResponse) => void | Promise<void>;
 
-export type LocalServer = { url: string; routes: Map<string, Route>; close(): void };
+export type LocalServer = {
+  /** Serves routes, by their paths, under a new address that cannot be guessed. */
+  mount(routes: Record<string, Route>): string;
+  close(): void;
+};
 
-/** A server on loopback for one run's stand-ins and, offline, its Messages API. It never looks at a header. */
+/** A server on loopback for stand-ins and, offline, the Messages API. It never looks at a header. */
 export async function startLocalServer(): Promise<LocalServer> {
   const routes = new Map<string, Route>();
   const server = createServer(async (request, response) => {
@@ -23,8 +28,11 @@ export async function startLocalServer(): Promise<LocalServer> {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    routes,
+    mount(added) {
+      const base = `/${randomUUID()}`;
+      for (const [path, route] of Object.entries(added)) routes.set(base + path, route);
+      return `http://127.0.0.1:${(server.address() as AddressInfo).port}${base}`;
+    },
     close: () => server.close().closeAllConnections(),
   };
 }

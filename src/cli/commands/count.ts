@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import type { ApiTool } from '../../catalog/tool.ts';
+import { toApiTool, type Tool } from '../../catalog/tool.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { defaultModelId, findModel } from '../../cost/model.ts';
 import { countTools } from '../../counting/count-tools.ts';
@@ -34,13 +34,13 @@ export function define(command: Command): void {
 async function run(source: string, options: Options): Promise<void> {
   const host = currentHost();
   const pricing = pricingFrom(options, await loadConfig(host));
-  const count = await countTools(host, await toolsFrom(source), findModel(options.model), options);
+  const count = await countTools(host, (await toolsFrom(source)).map(toApiTool), findModel(options.model), options);
   if (options.json) return printJson(count);
   const { countScreen } = await import('../../report/terminal/count-screen.ts');
   print(countScreen(currentTerminal(), count, pricing, { all: options.tools }));
 }
 
-async function toolsFrom(source: string): Promise<ApiTool[]> {
+async function toolsFrom(source: string): Promise<Tool[]> {
   if (source === '-') return parseToolList(await text(process.stdin), 'standard input');
   return parseToolList(readText(source), source);
 }

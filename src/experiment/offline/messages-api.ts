@@ -3,7 +3,7 @@ import type { ServerResponse } from 'node:http';
 import type { JsonObject } from '../../catalog/json.ts';
 import { countRequest, type MessagesRequest } from '../../cost/count-request.ts';
 import type { Counter } from '../../cost/counter.ts';
-import { sendJson, type LocalServer } from '../local-server.ts';
+import { sendJson, type Route } from '../local-server.ts';
 import { createPromptCache } from './prompt-cache.ts';
 
 export type PlannedCall = { name: string; input: JsonObject };
@@ -11,25 +11,21 @@ export type PlannedCall = { name: string; input: JsonObject };
 /** What the model does next. No calls end the conversation. */
 export type ScriptedModel = (request: MessagesRequest) => PlannedCall[];
 
-/** Serves the Messages API for one conversation. The list that it returns fills with the main model's requests. */
-export function serveMessages(
-  server: LocalServer,
+/** The routes of the Messages API for one conversation. */
+export function messagesApi(
   model: ScriptedModel,
   counterFor: (modelId: string) => Promise<Counter>,
-): MessagesRequest[] {
-  const received: MessagesRequest[] = [];
+): Record<string, Route> {
   const account = createPromptCache();
-  server.routes.set('/v1/messages/count_tokens', async (body, response) => {
+  const count: Route = async (body, response) => {
     const request = body as MessagesRequest;
     sendJson(response, { input_tokens: countRequest(request, await counterFor(request.model ?? '')) });
-  });
-  server.routes.set('/v1/messages', async (body, response) => {
+  };
+  const answer: Route = async (body, response) => {
     const request = body as MessagesRequest & { stream?: boolean };
     const counter = await counterFor(request.model ?? '');
     // A request without tools is a side job, such as naming the session.
-    const isMain = Boolean(request.tools?.length);
-    if (isMain) received.push(request);
-    const calls = isMain ? model(request) : [];
+    const calls = request.tools?.length ? model(request) : [];
     const content = calls.map((call) => ({ type: 'tool_use', id: newId('toolu'), ...call }));
     const said = calls.map(({ name, input }) => `${name} ${JSON.stringify(input)}`).join('\n') || 'Done.';
     const message = {
@@ -43,8 +39,8 @@ export function serveMessages(
     };
     if (request.stream) stream(response, message);
     else sendJson(response, message);
-  });
-  return received;
+  };
+  return { '/v1/messages/count_tokens': count, '/v1/messages': answer };
 }
 
 function newId(kind: string): string {

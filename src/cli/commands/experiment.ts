@@ -1,0 +1,143 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { shortPath } from '../../catalog/short-path.ts';
+import { plural } from '../../catalog/wording.ts';
+import { readSetup } from '../../claude-code/read-setup.ts';
+import { loadConfig } from '../../config/load-config.ts';
+import { formatMoney } from '../../cost/format-money.ts';
+import type { Pricing } from '../../cost/pricing.ts';
+import { McptareError } from '../../error.ts';
+import { withLab } from '../../experiment/lab.ts';
+import { planExperiment, type PlannedRun } from '../../experiment/plan/plan-experiment.ts';
+import { parseDefinition, studyYaml } from '../../experiment/read-definition.ts';
+import { expectedDollars } from '../../experiment/run/expected-dollars.ts';
+import { runPlan, runsLeft } from '../../experiment/run/run-plan.ts';
+import { latestFile, readRecord, resumeOrBegin, saveRecord } from '../../experiment/saved-experiments.ts';
+import { readText } from '../../system/read-text.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { interruptible } from '../interruptible.ts';
+import { positiveNumber, pricingFrom } from '../money-options.ts';
+import { notify, print, showProgress } from '../output.ts';
+import { addFormatOptions, printExperiment, type FormatOptions } from '../print-experiment.ts';
+import { probeOptionsFrom } from '../snapshot-options.ts';
+
+type Options = FormatOptions & {
+  project?: string;
+  model?: string;
+  trustProject?: boolean;
+  refresh?: boolean;
+  fresh?: boolean;
+  live?: boolean;
+  maxCost?: number;
+  yes?: boolean;
+};
+
+const defaultCapDollars = 10;
+
+export function define(command: Command): void {
+  command
+    .argument('[file]', 'arms and tasks, in YAML or JSON (default: the six arms of the Tool Search study)')
+    .option('--project <dir>', 'the project to run in (default: this folder)')
+    .option('--model <id>', "the model of arms that name none (default: your Claude Code's)")
+    .option('--trust-project', "use this project's own servers and settings, as `claude -p` would")
+    .option('--refresh', 'ask every server for its tools again')
+    .option('--fresh', 'start again rather than resume an unfinished experiment')
+    .option('--live', 'use your own login and the real API; this costs money')
+    .option(
+      '--max-cost <amount>',
+      `with --live, the spending cap (default: ${defaultCapDollars} US dollars)`,
+      positiveNumber,
+    )
+    .option('-y, --yes', 'with --live, start without asking');
+  addFormatOptions(command)
+    .addHelpText(
+      'after',
+      examples({
+        'mcptare experiment': 'compare Tool Search on and off with your servers, for free',
+        'mcptare experiment init': 'write experiment.yaml, to edit',
+        'mcptare experiment experiment.yaml --live --max-cost 5': 'run it on the real API',
+        'mcptare experiment show --markdown': 'show the last results again',
+      }),
+    )
+    .action(run);
+  command
+    .command('init')
+    .description('Write a definition to start from')
+    .argument('[file]', 'a new .yaml or .json file', 'experiment.yaml')
+    .addHelpText('after', examples({ 'mcptare experiment init arms.json': 'write it as JSON' }))
+    .action(init);
+  addFormatOptions(command.command('show').description('Show saved results again'))
+    .argument('[file]', 'a saved experiment or its JSON report (default: the last one)')
+    .addHelpText('after', examples({ 'mcptare experiment show results.json --csv': 'export published results' }))
+    .action((file: string | undefined, _, self: Command) => show(file, self.optsWithGlobals()));
+}
+
+async function run(file: string | undefined, options: Options): Promise<void> {
+  const host = currentHost(options.project);
+  const config = await loadConfig(host);
+  const pricing = pricingFrom(options, config);
+  const definition = parseDefinition(file ? readText(file) : studyYaml, file ?? 'the study');
+  const { model, trustProject, live } = options;
+  const cap = options.maxCost === undefined ? defaultCapDollars : options.maxCost / pricing.rate;
+  const planning = {
+    model,
+    trustProject,
+    profiles: config.profiles,
+    folder: file && dirname(resolve(file)),
+    probing: probeOptionsFrom(options),
+  };
+  const saved = await interruptible((signal) =>
+    withLab(host, readSetup(host, { model, trustProject }), { live, signal }, async (lab) => {
+      const plan = await planExperiment(lab, definition, planning);
+      const { file: kept, record: earlier } = resumeOrBegin(host, plan, options);
+      const left = runsLeft(plan, earlier);
+      if (earlier.runs.length > 0)
+        notify(`Resuming: ${left.length} of ${plural(plan.runs.length, 'run')} left. --fresh starts again.`);
+      if (live && !(await agreesToPay(left, cap, pricing, options))) return undefined;
+      // A folder that cannot be written should show before anything is spent.
+      saveRecord({ file: kept, record: { ...earlier, stopped: 'interrupted' } });
+      const record = await runPlan(lab, plan, earlier, {
+        cap,
+        self: [process.execPath, process.argv[1]!],
+        onRun: (soFar) => saveRecord({ file: kept, record: soFar }),
+        onProgress: showProgress,
+      });
+      saveRecord({ file: kept, record });
+      return { file: kept, record };
+    }),
+  );
+  if (!saved) return notify('Nothing was run.');
+  printExperiment(saved.record, pricing, options);
+  notify(`Saved in ${shortPath(saved.file, host.home)}`);
+  if (saved.record.stopped || saved.record.runs.some(({ outcome }) => outcome !== 'succeeded')) process.exitCode = 1;
+}
+
+async function agreesToPay(runs: PlannedRun[], cap: number, pricing: Pricing, { yes }: Options): Promise<boolean> {
+  const money = (dollars: number): string => formatMoney(dollars * pricing.rate, pricing);
+  const expected = runs.reduce((sum, planned) => sum + expectedDollars(planned), 0);
+  notify(
+    `${plural(runs.length, 'live run')} should cost about ${money(expected)} at API prices, and less where the cache is warm. The cap is ${money(cap)}.`,
+  );
+  if (yes) return true;
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    throw new McptareError('needs-confirmation', 'Nothing was run, because there is no terminal to ask on', {
+      hint: 'Add --yes to accept the cost, and --max-cost to change the cap.',
+    });
+  }
+  const { confirm } = await import('@clack/prompts');
+  return (await confirm({ message: 'Start?', initialValue: false, output: process.stderr })) === true;
+}
+
+function init(file: string): void {
+  if (existsSync(file)) throw new McptareError('file-exists', `${file} already exists`, { hint: 'Give another name.' });
+  const json = `${JSON.stringify(parseDefinition(studyYaml, 'the study'), null, 2)}\n`;
+  writeFileSync(file, /\.jsonc?$/i.test(file) ? json : studyYaml, { flag: 'wx' });
+  print(`Wrote ${file}. Edit it, then run \`mcptare experiment ${file}\`.`);
+}
+
+async function show(file: string | undefined, options: FormatOptions): Promise<void> {
+  const host = currentHost();
+  printExperiment(readRecord(file ?? latestFile(host)), pricingFrom(options, await loadConfig(host)), options);
+}

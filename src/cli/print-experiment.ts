@@ -1,0 +1,26 @@
+import { Option, type Command } from 'commander';
+import type { Pricing } from '../cost/pricing.ts';
+import type { ExperimentRecord } from '../experiment/experiment-record.ts';
+import { experimentReport } from '../experiment/experiment-report.ts';
+import { experimentCsv } from '../report/experiment-csv.ts';
+import { experimentMarkdown } from '../report/experiment-markdown.ts';
+import { experimentScreen } from '../report/terminal/experiment-screen.ts';
+import { addMoneyOptions, type MoneyOptions } from './money-options.ts';
+import { currentTerminal, print, printJson } from './output.ts';
+
+export type FormatOptions = MoneyOptions & { json?: boolean; csv?: boolean; markdown?: boolean };
+
+export function addFormatOptions(command: Command): Command {
+  return addMoneyOptions(command)
+    .option('--json', 'print the report as JSON, which `experiment show` can read')
+    .addOption(new Option('--csv', 'print a row for each run').conflicts('json'))
+    .addOption(new Option('--markdown', 'print the report as Markdown').conflicts(['json', 'csv']));
+}
+
+export function printExperiment(record: ExperimentRecord, pricing: Pricing, options: FormatOptions): void {
+  const report = experimentReport(record, pricing);
+  if (options.json) printJson(report);
+  else if (options.csv) print(experimentCsv(report, pricing));
+  else if (options.markdown) print(experimentMarkdown(report));
+  else print(experimentScreen(currentTerminal(), report));
+}

@@ -1,0 +1,50 @@
+import type { JsonObject } from '../catalog/json.ts';
+import { launchOf } from '../claude-code/headless/launch-of.ts';
+import { runClaude, type ClaudeRun } from '../claude-code/headless/run-claude.ts';
+import { loopbackVariables } from '../claude-code/headless/variables.ts';
+import type { MessagesRequest } from '../cost/count-request.ts';
+import type { Lab } from './lab.ts';
+import { messagesApi, type ScriptedModel } from './offline/messages-api.ts';
+
+export type Trial = {
+  prompt: string;
+  model?: string;
+  settings: JsonObject;
+  /** Entries as in `mcpServers`. No other server starts. */
+  servers: Record<string, JsonObject>;
+  timeoutMs: number;
+  args?: string[];
+  script?: ScriptedModel;
+  /** Runs in an empty folder, not in the project. */
+  awayFromProject?: boolean;
+  /** Offline, leaves out the user's config too. */
+  withoutConfig?: boolean;
+};
+
+/** One conversation with the real Claude Code. `firstRequest` is seen only offline. */
+export async function converse(lab: Lab, trial: Trial): Promise<ClaudeRun & { firstRequest?: MessagesRequest }> {
+  let firstRequest: MessagesRequest | undefined;
+  const model: ScriptedModel = (request) => {
+    firstRequest ??= request;
+    return trial.script?.(request) ?? [];
+  };
+  const loopback = lab.live
+    ? undefined
+    : loopbackVariables(lab.server.mount(messagesApi(model, lab.counterFor)), {
+        config: trial.withoutConfig ? lab.newFolder() : lab.configDir,
+        scratch: lab.newFolder(),
+      });
+  const launch = launchOf(lab.setup, trial.settings, loopback);
+  const args = [
+    ...launch.args,
+    ...(trial.args ?? []),
+    ...(trial.model ? [`--model=${trial.model}`] : []),
+    `--settings=${lab.newFile(launch.settings)}`,
+    '--strict-mcp-config',
+    `--mcp-config=${lab.newFile({ mcpServers: trial.servers })}`,
+  ];
+  const cwd = trial.awayFromProject ? lab.newFolder() : lab.setup.paths.cwd;
+  const { prompt, timeoutMs } = trial;
+  const run = await runClaude(lab.claude, args, { cwd, env: launch.env, prompt, timeoutMs, signal: lab.signal });
+  return { ...run, firstRequest };
+}

@@ -1,0 +1,67 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { copyConfig } from '../claude-code/headless/private-config.ts';
+import { refuseManaged } from '../claude-code/headless/refuse-managed.ts';
+import { findClaude } from '../claude-code/installed-version.ts';
+import type { Setup } from '../claude-code/setup.ts';
+import type { Counter } from '../cost/counter.ts';
+import { findModel } from '../cost/model.ts';
+import { loadCounter } from '../counting/load-counter.ts';
+import { McptareError } from '../error.ts';
+import type { Host } from '../system/host.ts';
+import { startLocalServer, type LocalServer } from './local-server.ts';
+
+/** What all runs of the user's Claude Code share: a private folder and a server on loopback. */
+export type Lab = {
+  host: Host;
+  setup: Setup;
+  live: boolean;
+  signal: AbortSignal;
+  claude: string;
+  /** Offline, the CLAUDE_CONFIG_DIR that holds a copy of the user's config. */
+  configDir: string;
+  server: LocalServer;
+  counterFor(modelId: string): Promise<Counter>;
+  newFolder(): string;
+  /** Writes a private JSON file, so that nothing in it shows on a command line. */
+  newFile(value: unknown): string;
+};
+
+export type LabOptions = { live?: boolean; signal: AbortSignal };
+
+/** Opens a lab for `work`, and leaves nothing behind. It fails before anything starts if Claude Code must not run. */
+export async function withLab<Result>(
+  host: Host,
+  setup: Setup,
+  { live = false, signal }: LabOptions,
+  work: (lab: Lab) => Promise<Result>,
+): Promise<Result> {
+  const claude = findClaude(host);
+  if (!claude) {
+    throw new McptareError('no-claude', 'Claude Code was not found: there is no `claude` on PATH', {
+      hint: 'Install it with `npm install -g @anthropic-ai/claude-code`. `mcptare audit` works without it.',
+    });
+  }
+  refuseManaged(setup, { live });
+  const server = await startLocalServer();
+  const root = mkdtempSync(join(tmpdir(), 'mcptare-'));
+  try {
+    let made = 0;
+    const newFolder = (): string => mkdirSync(join(root, String(made++)), { recursive: true })!;
+    const newFile = (value: unknown): string => {
+      const file = join(root, `${made++}.json`);
+      writeFileSync(file, JSON.stringify(value), { mode: 0o600 });
+      return file;
+    };
+    const counters = new Map<string, Promise<Counter>>();
+    const counterFor = (id: string): Promise<Counter> =>
+      counters.get(id) ?? counters.set(id, loadCounter(host, findModel(id))).get(id)!;
+    const configDir = newFolder();
+    if (!live) copyConfig(setup, configDir);
+    return await work({ host, setup, live, signal, claude, configDir, server, counterFor, newFolder, newFile });
+  } finally {
+    server.close();
+    rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

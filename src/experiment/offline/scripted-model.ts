@@ -1,0 +1,101 @@
+import { safeName } from '../../catalog/expose-names.ts';
+import { announcedTools } from '../../claude-code/headless/breakdown.ts';
+import { resultText } from '../../claude-code/headless/read-events.ts';
+import { wireName } from '../../claude-code/wire-name.ts';
+import { blocksOf, type MessagesRequest } from '../../cost/count-request.ts';
+import { fillInput } from '../plan/fill-input.ts';
+import { gatewayName, isBehindGateway, type Arm } from '../plan/plan-arm.ts';
+import type { Step, Task, ToolRef } from '../plan/resolve-task.ts';
+import type { PlannedCall, ScriptedModel } from './messages-api.ts';
+
+type Play = Generator<PlannedCall[], string | undefined, MessagesRequest>;
+
+export const offeredName = ({ server, tool }: ToolRef): string => safeName(`${server}__${tool}`);
+export const gatewayTool = (name: string): string => wireName(gatewayName, name);
+
+/**
+ * A model that takes the shortest honest path: it calls no tool whose definition it has not seen, and looks for all
+ * that it needs in one turn. `gaveUp` says why it stopped early, if it did.
+ */
+export function scriptedModel(
+  arm: Arm,
+  task: Task,
+  isWarm: boolean,
+): { model: ScriptedModel; gaveUp(): string | undefined } {
+  let play: Play | undefined;
+  let reason: string | undefined;
+  return {
+    model(request) {
+      const next = (play ??= playTask(arm, task, isWarm, request)).next(request);
+      if (!next.done) return next.value;
+      reason ??= next.value;
+      return [];
+    },
+    gaveUp: () => reason,
+  };
+}
+
+function* playTask(arm: Arm, task: Task, isWarm: boolean, first: MessagesRequest): Play {
+  const loaded = new Set(first.tools?.map(({ name }) => name));
+  const announced = new Set(announcedTools(first));
+  const nameOf = (step: Step): string =>
+    isBehindGateway(arm, step.server) ? gatewayTool(offeredName(step)) : wireName(step.server, step.tool);
+  const steps = task.turns.flat();
+  const usesCode =
+    task.code !== undefined &&
+    loaded.has(gatewayTool('run_code')) &&
+    steps.every(({ server }) => isBehindGateway(arm, server));
+  const unseen = steps.filter((step) => !loaded.has(nameOf(step)));
+  const selected = unseen.filter((step) => announced.has(nameOf(step)) && !usesCode);
+  const searched = unseen.filter((step) => !selected.includes(step));
+  const absent = searched.find(
+    ({ server }) => !isBehindGateway(arm, server) || !loaded.has(gatewayTool('search_tools')),
+  );
+  if (absent) return `${nameOf(absent)} was not offered`;
+
+  const queries = searched.length > 0 ? (task.search ?? [...new Set(searched.map(wordsOf))]) : [];
+  const selection = `select:${[...new Set(selected.map(nameOf))].join(',')}`;
+  const searches = [
+    ...(selected.length > 0 ? [{ name: 'ToolSearch', input: { query: selection } }] : []),
+    ...queries.map((query) => ({ name: gatewayTool('search_tools'), input: { query } })),
+  ];
+  const found = searches.length > 0 ? resultsOf(yield searches).join('\n') : '';
+  const missed = searched.find((step) => !showsSignature(found, step));
+  if (missed) return `search_tools did not find ${offeredName(missed)}`;
+
+  if (usesCode) {
+    for (const code of [...(task.peek && !isWarm ? [task.peek] : []), task.code]) {
+      yield [{ name: gatewayTool('run_code'), input: { code } }];
+    }
+    return undefined;
+  }
+  let previous: string | undefined;
+  for (const turn of task.turns) {
+    const calls = turn.map((step): PlannedCall => {
+      const input = fillInput(step.input, previous);
+      if (!searched.includes(step)) return { name: nameOf(step), input };
+      const name = gatewayTool(step.readOnly ? 'call_tool' : 'call_write_tool');
+      return { name, input: { name: offeredName(step), arguments: input } };
+    });
+    previous = resultsOf(yield calls).at(-1);
+  }
+  return undefined;
+}
+
+function wordsOf({ server, tool }: Step): string {
+  return `${server} ${tool}`.replace(/[^\p{L}\p{N}]+/gu, ' ');
+}
+
+/** A name alone, as in a list of other matches, is not enough to call a tool. */
+function showsSignature(text: string, { server, tool }: Step): boolean {
+  const letters = (name: string): string => name.replace(/[^\p{L}\p{N}(]/gu, '');
+  return letters(text).includes(`${letters(server + tool)}(`);
+}
+
+/** The results of the last turn, in the order of its calls. */
+function resultsOf({ messages }: MessagesRequest): string[] {
+  const turn = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant'));
+  const blocks = turn.flatMap(({ content }) => blocksOf(content));
+  const calls = blocks.filter(({ type }) => type === 'tool_use');
+  return calls.flatMap(({ id }) => blocks.filter((block) => block.tool_use_id === id).map(resultText));
+}

@@ -1,0 +1,44 @@
+import { objectOf, type JsonObject } from '../../catalog/json.ts';
+import { runsCommand } from '../../claude-code/headless/private-config.ts';
+import { mayDivert, shapesRequest } from '../../claude-code/headless/variables.ts';
+import type { ArmDefinition } from '../../config/experiment-schema.ts';
+import { McptareError } from '../../error.ts';
+
+/** An arm in words that can be published: a value is given only where it cannot be a secret. */
+export function changesOf({
+  env = {},
+  settings,
+  model,
+  servers,
+  profile,
+  alwaysLoad,
+  gateway,
+}: ArmDefinition): string[] {
+  const variables = Object.entries(env).map(([name, value]) =>
+    value === '' ? `${name} unset` : shapesRequest(name) ? `${name}=${value}` : `${name} set`,
+  );
+  const traits = gateway && [gateway.mode, gateway.code && 'code', gateway.warm && 'warm'].filter(Boolean);
+  return [
+    ...variables,
+    settings && `settings: ${Object.keys(settings).join(', ')}`,
+    model && `model: ${model}`,
+    servers && `servers: ${servers.join(', ') || 'none'}`,
+    profile && `profile: ${profile}`,
+    alwaysLoad && `always loaded: ${alwaysLoad.join(', ')}`,
+    traits && `gateway: ${traits.join(', ')}`,
+  ].filter((change): change is string => Boolean(change));
+}
+
+/** Offline promises that nothing is sent or spent, whatever the file says. */
+export function refuseDiverting(arm: string, settings: JsonObject): void {
+  const set = Object.entries(objectOf(settings.env)).find(([name, value]) => value !== '' && mayDivert(name));
+  const name = set?.[0] ?? Object.keys(settings).find(runsCommand);
+  if (!name) return;
+  throw new McptareError(
+    'invalid-experiment',
+    `The arm "${arm}" sets ${name}, which may choose an endpoint or a credential`,
+    {
+      hint: 'An offline run cannot allow that. Take it out, or run with --live.',
+    },
+  );
+}

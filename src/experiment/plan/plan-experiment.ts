@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+import type { Definition } from '../../config/experiment-schema.ts';
+import { McptareError } from '../../error.ts';
+import type { ProbeOptions } from '../../upstream/probe-servers.ts';
+import { version } from '../../version.ts';
+import type { ExperimentRecord } from '../experiment-record.ts';
+import type { Lab } from '../lab.ts';
+import { notesOf } from './notes-of.ts';
+import { planArm, type Arm, type ArmOptions } from './plan-arm.ts';
+import { resolveTask, startUp, type Task } from './resolve-task.ts';
+import { takeStock } from './take-stock.ts';
+
+export type PlannedRun = { arm: Arm; task: Task; repetition: number };
+
+export type Plan = {
+  /** With no run in it yet. */
+  record: ExperimentRecord;
+  /** Interleaved, so that whatever drifts meanwhile meets every arm alike. */
+  runs: PlannedRun[];
+  /** Whether servers that have a config are really started, rather than stood in for. */
+  realServers: boolean;
+  /** In a project that is not trusted, a real server could run the project's code. */
+  awayFromProject: boolean;
+  timeoutMs: number;
+  /** Runs of one fingerprint belong together, so only they are resumed. */
+  fingerprint: string;
+};
+
+export type PlanOptions = ArmOptions & {
+  /** Where the definition's relative paths start. */
+  folder?: string;
+  probing?: ProbeOptions;
+};
+
+export async function planExperiment(lab: Lab, definition: Definition, options: PlanOptions): Promise<Plan> {
+  const { setup, live } = lab;
+  const stock = await takeStock(lab, definition, options.folder ?? lab.host.cwd, options.probing ?? {});
+  const tasks = definition.tasks.map((task) => resolveTask(task, stock, live));
+  const arms = await Promise.all(definition.arms.map((arm) => planArm(lab, arm, stock, options)));
+  const homeless = tasks.find((task) => !arms.some((arm) => suits(arm, task)));
+  if (homeless) {
+    const { server, leftOut } =
+      homeless.tools.map((tool) => ({ ...tool, ...stock.get(tool.server) })).find((tool) => tool.leftOut) ?? {};
+    const why = leftOut ? `${server} cannot take part: ${leftOut}` : 'no arm has its servers';
+    throw new McptareError('invalid-experiment', `The task "${homeless.name}" cannot run, because ${why}`, {
+      hint: '`mcptare doctor` says what is wrong with a server.',
+    });
+  }
+  const runs = [startUp, ...tasks].flatMap((task) =>
+    Array.from({ length: definition.repetitions }, (_, index) =>
+      arms.filter((arm) => suits(arm, task)).map((arm) => ({ arm, task, repetition: index + 1 })),
+    ).flat(),
+  );
+  const servers = [...stock.values()].filter(({ expected }) => expected);
+  const realServers = live || definition.realServers === true;
+  const awayFromProject = realServers && !setup.trusted && servers.some(({ config }) => config?.type === 'stdio');
+  const counters = await Promise.all(arms.map((arm) => lab.counterFor(arm.record.model)));
+  const estimate = counters.find(({ basis }) => basis === 'estimated');
+  const about = {
+    schemaVersion: 1,
+    kind: 'experiment',
+    name: definition.name ?? 'experiment',
+    mode: live ? 'live' : 'offline',
+    basis: live ? 'observed' : estimate ? 'estimated' : 'counted',
+    versions: { mcptare: version, claudeCode: setup.version.value },
+    plannedRuns: runs.length,
+    servers: servers.map(({ name, catalog, leftOut }) => ({
+      name,
+      version: catalog?.serverInfo?.version?.toString(),
+      tools: catalog?.tools.length,
+      leftOut,
+    })),
+    arms: arms.map(({ record }) => record),
+    tasks: tasks.map(({ name }) => ({ name: name! })),
+  } satisfies Partial<ExperimentRecord>;
+  const notes = notesOf(lab, arms, { realServers, awayFromProject, whyEstimated: estimate?.whyEstimated });
+  return {
+    record: { ...about, startedAt: new Date().toISOString(), notes, runs: [] },
+    runs,
+    realServers,
+    awayFromProject,
+    timeoutMs: definition.timeoutSeconds * 1000,
+    fingerprint: createHash('sha256')
+      .update(JSON.stringify([about, definition, setup.paths.cwd]))
+      .digest('hex')
+      .slice(0, 12),
+  };
+}
+
+function suits(arm: Arm, { tools, ownServer }: Task): boolean {
+  if (ownServer) return arm.takesServers;
+  return tools.every(({ server }) => arm.record.servers.includes(server));
+}

@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import type { Catalog } from '../../catalog/catalog.ts';
+import { objectOf, type JsonObject } from '../../catalog/json.ts';
+import type { Probe } from '../../catalog/probe.ts';
+import type { RemoteServer, StdioServer } from '../../catalog/server-config.ts';
+import { parseServerEntry } from '../../catalog/server-entry.ts';
+import type { SetupServer } from '../../claude-code/setup.ts';
+import type { Definition } from '../../config/experiment-schema.ts';
+import { parseToolList } from '../../counting/parse-tool-list.ts';
+import { McptareError } from '../../error.ts';
+import { parseJson } from '../../system/parse-json.ts';
+import { readText } from '../../system/read-text.ts';
+import { probeServers, type ProbeOptions } from '../../upstream/probe-servers.ts';
+import type { Lab } from '../lab.ts';
+
+/** A server that arms can have. */
+export type Stocked = {
+  name: string;
+  /** Absent for one that exists only as a catalog. It can hold secrets. */
+  config?: StdioServer | RemoteServer;
+  /** Its entry's other fields, such as `alwaysLoad` and `oauth`. */
+  extras: JsonObject;
+  catalog?: Catalog;
+  /** Why it cannot take part. */
+  leftOut?: string;
+  /** Whether Claude Code would load it, so that it is missed when it is left out. */
+  expected: boolean;
+};
+
+export type Stock = Map<string, Stocked>;
+
+const probeTimeoutMs = 30_000;
+
+/** The user's servers and those of the file in `folder`, with what each offers. Only those that an arm can use start. */
+export async function takeStock(
+  { host, setup, live }: Lab,
+  { servers = {}, arms }: Pick<Definition, 'servers' | 'arms'>,
+  folder: string,
+  probing: ProbeOptions,
+): Promise<Stock> {
+  const own = Object.entries(servers).map(([name, entry]) => fromFile(name, entry, folder, setup.processEnv));
+  const isWanted = ({ name }: Stocked): boolean => arms.some((arm) => arm.servers?.includes(name) ?? true);
+  const all = [...setup.servers.map(fromSetup), ...own].filter(isWanted);
+  const stock = new Map(all.map((server) => [server.name, server]));
+  const probed = [...stock.values()].flatMap(({ name, config }) => (config ? [{ name, config }] : []));
+  const place = { ...host, cwd: setup.processCwd, env: setup.processEnv };
+  for (const [name, probe] of await probeServers(place, probed, { ...probing, timeoutMs: probeTimeoutMs })) {
+    Object.assign(stock.get(name)!, fromProbe(probe, live));
+  }
+  return stock;
+}
+
+function fromSetup(server: SetupServer): Stocked {
+  const { name, config, state, safeToStart } = server;
+  const { alwaysLoad, oauth, timeout } = objectOf(server.entry);
+  const expected = state === 'active' || state === 'needs-approval';
+  const about = { name, extras: { alwaysLoad, oauth, timeout }, expected };
+  if (safeToStart) return { ...about, config };
+  return { ...about, leftOut: server.unsafeReason ?? server.stateReason ?? state };
+}
+
+function fromProbe({ status, catalog, error }: Probe, live: boolean): Partial<Stocked> {
+  if (status === 'connected') return { catalog };
+  // Claude Code may hold a sign-in that we never read.
+  return live && status === 'needs-auth' ? {} : { leftOut: `it ${error ?? status}` };
+}
+
+function fromFile(name: string, entry: JsonObject, folder: string, env: Record<string, string>): Stocked {
+  const about = { name, extras: { alwaysLoad: entry.alwaysLoad }, expected: true };
+  if (typeof entry.catalog === 'string') return { ...about, catalog: readCatalog(resolve(folder, entry.catalog)) };
+  const { config, fault } = parseServerEntry(entry, env);
+  if (config) return { ...about, config };
+  throw new McptareError('invalid-experiment', `The server "${name}" cannot be used: ${fault}`, {
+    hint: 'Write it as in mcpServers, or as {"catalog": "tools.json"}.',
+  });
+}
+
+function readCatalog(file: string): Catalog {
+  const text = readText(file);
+  const tools = parseToolList(text, file);
+  const { instructions, capabilities, serverInfo } = objectOf(parseJson(text, file, { lenient: true }));
+  return {
+    tools,
+    instructions: typeof instructions === 'string' ? instructions : undefined,
+    capabilities: objectOf(capabilities),
+    serverInfo: serverInfo as Catalog['serverInfo'],
+  };
+}

@@ -1,0 +1,57 @@
+import { parseDocument } from 'yaml';
+import { objectOf } from '../catalog/json.ts';
+import { experimentSchema, type Definition } from '../config/experiment-schema.ts';
+import { McptareError } from '../error.ts';
+import { parseJson } from '../system/parse-json.ts';
+import { validate } from '../system/validate.ts';
+
+/** The published study. It is also what `experiment init` writes, so the comments teach the format. */
+export const studyYaml = `version: 1
+name: Tool Search
+repetitions: 3
+
+# The others are compared with the first. An arm is your own setup with any of these above it:
+#   env, settings, model, servers, profile, alwaysLoad, gateway
+arms:
+  - { name: default, env: { ENABLE_TOOL_SEARCH: '' } } # empty unsets a variable
+  - { name: 'true', env: { ENABLE_TOOL_SEARCH: 'true' } }
+  - { name: 'false', env: { ENABLE_TOOL_SEARCH: 'false' } }
+  - { name: auto, env: { ENABLE_TOOL_SEARCH: auto } }
+  - { name: no-servers, env: { ENABLE_TOOL_SEARCH: '' }, servers: [] }
+  - { name: no-servers-false, env: { ENABLE_TOOL_SEARCH: 'false' }, servers: [] }
+  # - { name: sonnet, model: sonnet }
+  # - { name: trimmed, settings: { permissions: { deny: [Workflow] } } }
+  # - { name: gateway, gateway: { mode: search, code: true } }
+
+tasks:
+  - note # a ready task: create a note with a memory server of its own
+  # - name: open issues
+  #   prompt: How many issues are open in acme/shop?
+  #   steps: # what the scripted model calls offline, and what the stand-in answers
+  #     - tool: github__list_issues
+  #       input: { owner: acme, repo: shop }
+  #       result: { totalCount: 12 }
+  #   check: { contains: totalCount } # judged on the tool's result
+`;
+
+export function parseDefinition(text: string, file: string): Definition {
+  const value = /\.jsonc?$/i.test(file) ? parseJson(text, file, { lenient: true }) : parseYaml(text, file);
+  if (objectOf(value).kind === 'experiment') {
+    throw new McptareError('invalid-experiment', `${file} holds the results of an experiment, not its definition`, {
+      hint: `Run \`mcptare experiment show ${file}\` to see them.`,
+    });
+  }
+  return validate(experimentSchema, value, file);
+}
+
+function parseYaml(text: string, file: string): unknown {
+  const document = parseDocument(text, { merge: true });
+  const [error] = document.errors;
+  if (!error) return document.toJS();
+  // The library's own message quotes the line, which can hold a secret.
+  const { line, col } = error.linePos?.[0] ?? { line: 1, col: 1 };
+  const fault = error.code.toLowerCase().replaceAll('_', ' ');
+  throw new McptareError('invalid-yaml', `${file}:${line}:${col} is not valid YAML: ${fault}`, {
+    hint: 'Correct the file and run the command again.',
+  });
+}

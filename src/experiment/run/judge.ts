@@ -1,0 +1,44 @@
+import type { ToolCall } from '../../claude-code/headless/read-events.ts';
+import type { ClaudeRun } from '../../claude-code/headless/run-claude.ts';
+import { wireName } from '../../claude-code/wire-name.ts';
+import type { Run } from '../experiment-record.ts';
+import { gatewayTool, offeredName } from '../offline/scripted-model.ts';
+import type { Task } from '../plan/resolve-task.ts';
+
+export type Verdict = Pick<Run, 'outcome' | 'detail'>;
+
+/** Why a conversation is no measurement, if it is none. `required` are the servers that must have connected. */
+export function faultOf(
+  { timedOut, servers, ending, requests, stderr, ms }: ClaudeRun,
+  required: string[],
+): Verdict | undefined {
+  if (timedOut) return { outcome: 'timed-out', detail: `it was stopped after ${Math.round(ms / 1000)} s` };
+  if (!ending) return { outcome: 'error', detail: stderr.trim() || 'Claude Code ended without a result' };
+  const failed = required.find((name) => servers.get(name) !== 'connected');
+  if (failed) return { outcome: 'server-failed', detail: `${failed}: ${servers.get(failed) ?? 'not loaded'}` };
+  if (ending.isError && ending.subtype !== 'error_max_turns')
+    return { outcome: 'error', detail: ending.text || ending.subtype };
+  return requests.length === 0 ? { outcome: 'error', detail: 'no request reached the model' } : undefined;
+}
+
+/** Judges by what the tool returned. What the model said is never read. */
+export function checkTask({ check }: Task, calls: ToolCall[]): Verdict {
+  if (!check) return { outcome: 'succeeded' };
+  const results = calls.filter((call) => reaches(call, check)).flatMap(({ result }) => result ?? []);
+  if (results.some(({ text, isError }) => !isError && text.includes(check.contains))) return { outcome: 'succeeded' };
+  const last = results.at(-1);
+  // A good result can be the user's data, which must not reach a report.
+  const detail = !last ? 'the tool was never called' : last.isError ? last.text : 'the result lacks the expected text';
+  return { outcome: 'check-failed', detail };
+}
+
+function reaches({ name, input }: ToolCall, { tool, contains }: NonNullable<Task['check']>): boolean {
+  if (typeof tool === 'string') return name === tool;
+  if (name === gatewayTool('run_code')) {
+    const [code, word] = [String(input.code), tool.tool].map((text) => text.replace(/\W/g, '_'));
+    // A script that only returns the expected text has proved nothing.
+    return code!.includes(word!) && !String(input.code).includes(`return ${JSON.stringify(contains)}`);
+  }
+  if (['call_tool', 'call_write_tool'].map(gatewayTool).includes(name)) return input.name === offeredName(tool);
+  return [wireName(tool.server, tool.tool), gatewayTool(offeredName(tool))].includes(name);
+}

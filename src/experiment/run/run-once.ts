@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { JsonObject } from '../../catalog/json.ts';
+import { breakdownOf, serversPart } from '../../claude-code/headless/breakdown.ts';
+import { createPricing } from '../../cost/pricing.ts';
+import { redact, secretsOf } from '../../system/redact.ts';
+import { inheritedSecrets } from '../../upstream/server-secrets.ts';
+import { converse } from '../converse.ts';
+import type { Run } from '../experiment-record.ts';
+import { costOf } from '../experiment-report.ts';
+import type { Lab } from '../lab.ts';
+import { gatewayTool, scriptedModel } from '../offline/scripted-model.ts';
+import { gatewayName, withRules, type Arm } from '../plan/plan-arm.ts';
+import type { Plan, PlannedRun } from '../plan/plan-experiment.ts';
+import { checkTask, faultOf } from './judge.ts';
+import { taskRules } from './task-rules.ts';
+
+export type Attempt = {
+  servers: Record<string, JsonObject>;
+  isWarm: boolean;
+  /** Live: what is left under the spending cap. */
+  dollarsLeft: number;
+  onWait?(seconds: number): void;
+};
+
+/** Claude Code has already tried again several times, briefly, before it gives up on a rate limit. */
+const retryAfterSeconds = [2, 20, 60];
+const maxTurns = 200;
+
+export async function runOnce(lab: Lab, plan: Plan, planned: PlannedRun, attempt: Attempt): Promise<Run> {
+  let dollars = 0;
+  for (let tries = 0; ; tries++) {
+    const dollarsLeft = attempt.dollarsLeft - dollars;
+    const { run, rateLimited } = await tryOnce(lab, plan, planned, { ...attempt, dollarsLeft });
+    dollars += run.dollars;
+    const seconds = retryAfterSeconds[tries];
+    if (!rateLimited || !seconds || dollars >= attempt.dollarsLeft) return { ...run, dollars };
+    attempt.onWait?.(seconds);
+    await sleep(seconds * 1000, undefined, { signal: lab.signal });
+  }
+}
+
+async function tryOnce(
+  lab: Lab,
+  plan: Plan,
+  { arm, task, repetition }: PlannedRun,
+  { servers, isWarm, dollarsLeft }: Attempt,
+): Promise<{ run: Run; rateLimited: boolean }> {
+  const script = scriptedModel(arm, task, isWarm);
+  // The budget is told to the model, which would add to a start-up's figure; one turn bounds that as well.
+  const budget = lab.live && task.name !== null ? [`--max-budget-usd=${dollarsLeft.toFixed(4)}`] : [];
+  const conversation = await converse(lab, {
+    prompt: task.prompt,
+    model: arm.model,
+    settings: withRules(arm.settings, taskRules(arm, task)),
+    servers,
+    script: script.model,
+    args: [`--max-turns=${task.name === null ? 1 : maxTurns}`, ...budget],
+    timeoutMs: plan.timeoutMs,
+    awayFromProject: plan.awayFromProject,
+  });
+  const { firstRequest, calls, requests, ending, model = arm.record.model } = conversation;
+  const required = Object.keys(servers).filter(
+    (name) => name === gatewayName || !arm.servers.some((server) => server.name === name && !server.catalog),
+  );
+  const { outcome, detail } = faultOf(conversation, required) ?? checkTask(task, calls);
+  const run: Run = {
+    arm: arm.record.name,
+    task: task.name,
+    repetition,
+    outcome,
+    detail: detail && publishable(script.gaveUp() ?? detail, lab, arm),
+    claudeCode: conversation.version,
+    model,
+    requests,
+    searches: calls.filter(({ name }) => name === 'ToolSearch' || name === gatewayTool('search_tools')).length,
+    serverTokens: firstRequest && serversPart(breakdownOf(firstRequest, task.prompt, await lab.counterFor(model))),
+    ms: conversation.ms,
+    // A run that was stopped tells no total, but was charged all the same.
+    dollars: lab.live ? Math.max(ending?.dollars ?? 0, costOf({ requests, model }, createPricing()) ?? 0) : 0,
+  };
+  return { run, rateLimited: outcome === 'error' && [429, 529].includes(ending?.apiStatus ?? 0) };
+}
+
+function publishable(text: string, { host }: Lab, { servers, setup }: Arm): string {
+  const secrets = [
+    ...servers.flatMap(({ config }) => (config ? secretsOf(config) : [])),
+    ...inheritedSecrets(setup.processEnv),
+  ];
+  return redact(text, secrets).replaceAll(host.home, '~').slice(0, 300);
+}

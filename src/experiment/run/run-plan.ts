@@ -1,0 +1,75 @@
+import { availableParallelism } from 'node:os';
+import type { ExperimentRecord, Run } from '../experiment-record.ts';
+import { isMeasured } from '../experiment-report.ts';
+import type { Lab } from '../lab.ts';
+import type { Plan, PlannedRun } from '../plan/plan-experiment.ts';
+import { connectServers } from './connect-servers.ts';
+import { expectedDollars } from './expected-dollars.ts';
+import { runOnce } from './run-once.ts';
+
+export type RunOptions = {
+  /** Live: no run starts that is expected to pass it, in US dollars. */
+  cap: number;
+  self: string[];
+  /** Called with the record after each run. */
+  onRun(record: ExperimentRecord): void;
+  onProgress(text: string): void;
+};
+
+const isSame = (run: Run, { arm, task, repetition }: PlannedRun): boolean =>
+  run.arm === arm.record.name && run.task === task.name && run.repetition === repetition;
+
+export function runsLeft(plan: Plan, record: ExperimentRecord): PlannedRun[] {
+  return plan.runs.filter((planned) => !record.runs.some((run) => isMeasured(run) && isSame(run, planned)));
+}
+
+/** Runs what `earlier` has not measured yet. Interrupted or at the cap, it returns what it has. */
+export async function runPlan(
+  lab: Lab,
+  plan: Plan,
+  earlier: ExperimentRecord,
+  options: RunOptions,
+): Promise<ExperimentRecord> {
+  const queue = runsLeft(plan, earlier);
+  const record: ExperimentRecord = { ...earlier, stopped: 'interrupted', runs: earlier.runs.filter(isMeasured) };
+  const connecting = { realServers: plan.realServers, self: options.self };
+  let spent = 0;
+
+  const perform = async (planned: PlannedRun): Promise<Run> => {
+    const { arm, task, repetition } = planned;
+    const name = { arm: arm.record.name, task: task.name, repetition };
+    if (arm.blocked)
+      return { ...name, outcome: 'server-failed', detail: arm.blocked, requests: [], searches: 0, ms: 0, dollars: 0 };
+    const place = `Run ${record.runs.length + 1} of ${plan.runs.length}: ${name.arm}, ${name.task ?? 'start-up'}`;
+    options.onProgress(place);
+    const onWait = (seconds: number): void => options.onProgress(`${place} (rate limit; trying again in ${seconds} s)`);
+    const attempt = { servers: connectServers(lab, arm, task, connecting), dollarsLeft: options.cap - spent, onWait };
+    const isWarm = arm.gateway?.warm === true && task.tools.length > 0;
+    const { dollars } = isWarm ? await runOnce(lab, plan, planned, { ...attempt, isWarm: false }) : { dollars: 0 };
+    const run = await runOnce(lab, plan, planned, {
+      ...attempt,
+      isWarm,
+      dollarsLeft: Math.max(0.0001, attempt.dollarsLeft - dollars),
+    });
+    return { ...run, dollars: run.dollars + dollars };
+  };
+  const work = async (): Promise<void> => {
+    for (let planned = queue[0]; planned; planned = queue[0]) {
+      if (lab.live && spent + expectedDollars(planned) > options.cap) return;
+      const run = await perform(queue.shift()!);
+      spent += run.dollars;
+      record.runs.push(run);
+      options.onRun(record);
+    }
+  };
+  // Real servers and the real API have state and limits that runs would share.
+  const workers = plan.realServers ? 1 : Math.min(availableParallelism(), 4);
+  const results = await Promise.allSettled(Array.from({ length: workers }, work));
+  options.onProgress('');
+  const failure = results.find((result) => result.status === 'rejected');
+  if (failure && !lab.signal.aborted) throw failure.reason;
+  const order = (run: Run): number => plan.runs.findIndex((planned) => isSame(run, planned));
+  const runs = record.runs.map((run) => ({ run, index: order(run) })).sort((a, b) => a.index - b.index);
+  const stopped = failure ? 'interrupted' : queue.length > 0 ? 'spending-cap' : undefined;
+  return { ...record, stopped, runs: runs.map(({ run }) => run) };
+}

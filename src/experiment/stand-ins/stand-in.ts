@@ -1,0 +1,26 @@
+import type { Catalog } from '../../catalog/catalog.ts';
+import { isJsonObject, sameJson } from '../../catalog/json.ts';
+import type { Route } from '../local-server.ts';
+import { fillInput } from '../plan/fill-input.ts';
+import type { Step } from '../plan/resolve-task.ts';
+import { mcpRoute, textResult } from './mcp-route.ts';
+
+/** Serves a server's catalog, and gives a task's scripted result only to a call with the scripted input. */
+export function standIn(server: string, catalog: Catalog, turns: Step[][] = []): Route {
+  const calls = turns
+    .flatMap((turn, index) =>
+      turn.map((step) => ({ ...step, input: fillInput(step.input, turns[index - 1]?.at(-1)?.result) })),
+    )
+    .filter((step) => step.server === server);
+  // A client refuses text from a tool that promises structure.
+  const inText = new Set(calls.filter(({ result }) => !isJsonObject(result)).map(({ tool }) => tool));
+  const tools = catalog.tools.map((tool) => (inText.has(tool.name) ? { ...tool, outputSchema: undefined } : tool));
+  return mcpRoute({ ...catalog, tools }, (name, input) => {
+    const call = calls.find(
+      (step) => step.tool === name && Object.entries(step.input).every(([key, value]) => sameJson(value, input[key])),
+    );
+    if (!call) return textResult(`This stand-in has no result for ${name} with that input.`, true);
+    const isStructured = tools.some((tool) => tool.name === name && tool.outputSchema);
+    return { ...textResult(call.result ?? 'ok'), ...(isStructured && { structuredContent: call.result }) };
+  });
+}

@@ -1,0 +1,43 @@
+import type { Experiment } from '../experiment/experiment-report.ts';
+import {
+  armHeadings,
+  armRow,
+  conditionsOf,
+  legendOf,
+  notesOf,
+  problemsOf,
+  taskHeadings,
+  taskRow,
+} from './experiment-tables.ts';
+import { markdownTable, markdownText } from './markdown.ts';
+
+export function experimentMarkdown(report: Experiment): string {
+  const { arms, tasks, servers, versions } = report;
+  const list = (items: string[]): string => items.map((item) => `- ${markdownText(item)}`).join('\n');
+  const problems = problemsOf(report);
+  const used = servers.filter(({ leftOut }) => !leftOut).map(({ name, version = '' }) => `${name} ${version}`.trim());
+  return [
+    `# ${markdownText(report.name)}`,
+    markdownText(conditionsOf(report)),
+    '## The first request',
+    markdownTable(
+      armHeadings,
+      arms.map((arm) => armRow(arm, report)),
+    ),
+    markdownText(legendOf(report)),
+    ...tasks.flatMap(({ name, arms: results }) => [
+      `## Task: ${markdownText(name)}`,
+      markdownTable(
+        taskHeadings,
+        results.map((result) => taskRow(result, results[0]!, report)),
+      ),
+    ]),
+    ...(problems.length > 0 ? ['## Problems', list(problems)] : []),
+    '## Method',
+    list([
+      ...arms.map(({ name, changes }) => `Arm ${name}: ${changes.join('; ') || 'the setup as it is'}`),
+      `Servers: ${used.join(', ') || 'none'}. mcptare ${versions.mcptare}.`,
+      ...notesOf(report),
+    ]),
+  ].join('\n\n');
+}
