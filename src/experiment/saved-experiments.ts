@@ -26,7 +26,7 @@ export function latestFile(host: Host): string {
 }
 
 /** The last run of this very plan if it did not finish, or else a new one. */
-export function resumeOrBegin(host: Host, { record, fingerprint }: Plan, { fresh = false }): Saved {
+export function resumeOrBegin(host: Host, { record, fingerprint }: Plan, { fresh }: { fresh?: boolean }): Saved {
   const last = fresh ? undefined : savedFiles(host).findLast((file) => file.endsWith(`-${fingerprint}.json`));
   const earlier = last && readRecord(last);
   if (earlier && earlier.stopped) return { file: last, record: earlier };
