@@ -12,6 +12,7 @@ import type { Pricing } from '../cost/pricing.ts';
 import type { Scenario, ToolSearch } from '../cost/scenario.ts';
 import type { Workload } from '../cost/workload.ts';
 import type { Edit } from '../system/edit.ts';
+import type { Lookups } from './advisories/advisories-for.ts';
 
 /** Everything that the audit knows about one project. Rules read it and change nothing. */
 export type Snapshot = {
@@ -47,6 +48,8 @@ export type Snapshot = {
   isHere(folder: string): boolean;
   /** The fixes and installs that have not been undone, oldest first. */
   changes: Change[];
+  /** What the registries and OSV said, with `--online`. */
+  lookups?: Lookups;
   /** The next conversation with something different. It reads no file. */
   predict(change: WhatIf): Scenario;
   /** The next conversation as it would be after these edits. It reads the files again, and writes nothing. */

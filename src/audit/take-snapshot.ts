@@ -30,6 +30,8 @@ export type SnapshotOptions = Omit<SetupOptions, 'overrides'> & {
   /** The start of the period whose use is reported, in epoch milliseconds. The default is 30 days ago. */
   since?: number;
   probe?: ProbeOptions;
+  /** Ask OSV, npm and PyPI about the servers' packages. */
+  online?: boolean;
   config?: Config;
   pricing?: Pricing;
 };
@@ -45,10 +47,11 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
   const reading = readHistory(host, installed.paths.configDir);
   const setup =
     installed.version.from === 'assumed' ? withVersionInUse(host, installed, await reading, options) : installed;
-  const [history, probes, counter] = await Promise.all([
+  const [history, probes, counter, lookups] = await Promise.all([
     reading,
     probeSafeServers(host, setup, options.probe),
     loadCounter(host, findModel(setup.model.id)),
+    options.online ? import('./advisories/look-up.ts').then(({ lookUp }) => lookUp(host, setup.servers)) : undefined,
   ]);
 
   const isHere = (folder: string): boolean => projectRootOf(realPath(folder)) === projectRootOf(setup.paths.cwd);
@@ -93,6 +96,7 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
     since,
     isHere,
     changes,
+    lookups,
     predict,
     after: (edits) => predict({ setup: reread({ overrides: overridesOf(planChange(edits)) }) }),
   };

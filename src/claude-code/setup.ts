@@ -70,6 +70,8 @@ export type SetupServer = {
   config?: StdioServer | RemoteServer;
   alwaysLoad?: boolean;
   unsetVariables: string[];
+  /** Its program is not on the PATH, or not where the entry says. */
+  commandMissing?: boolean;
   state: ServerState;
   /** For any state but `active`: why, in a few words, and the setting that did it. */
   stateReason?: string;

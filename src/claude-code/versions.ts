@@ -36,6 +36,8 @@ export type Behaviour = {
   /** What becomes of a tool whose schema has `anyOf`, `oneOf` or `allOf` at its root. */
   rootUnion: 'sent' | 'dropped' | 'flattened';
   dropsInvalidSchemas: boolean;
+  /** One tool without an `inputSchema` costs its server all the others. */
+  malformedToolLosesList: boolean;
   hidesAppTools: boolean;
 };
 
@@ -67,6 +69,7 @@ const OLDEST: Behaviour = {
   longestToolName: Infinity,
   rootUnion: 'sent',
   dropsInvalidSchemas: false,
+  malformedToolLosesList: true,
   hidesAppTools: false,
 };
 
@@ -126,6 +129,7 @@ const CHANGES: [version: string, change: Partial<Behaviour>][] = [
       refusesEmptyConfig: false,
       rootUnion: 'flattened',
       dropsInvalidSchemas: true,
+      malformedToolLosesList: false,
     },
   ],
 ];

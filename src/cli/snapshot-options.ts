@@ -16,6 +16,7 @@ export type SnapshotFlags = MoneyOptions & {
   probe?: boolean;
   refresh?: boolean;
   trustProject?: boolean;
+  online?: boolean;
 };
 
 /** The options of every command that measures a project. */
@@ -27,7 +28,8 @@ export function addSnapshotOptions(command: Command): Command {
     .option('--claude-version <version>', 'predict for this Claude Code (default: the installed one)')
     .option('--no-probe', 'start no server: use cached catalogs and history')
     .addOption(new Option('--refresh', 'ask every server again, whatever the cache holds').conflicts('probe'))
-    .option('--trust-project', "start this project's own servers, as `claude -p` would");
+    .option('--trust-project', "start this project's own servers, as `claude -p` would")
+    .option('--online', "send the servers' package names to OSV, npm and PyPI, to look for advisories");
   return addMoneyOptions(command);
 }
 
@@ -45,5 +47,14 @@ export async function snapshotFrom(host: Host, flags: SnapshotFlags): Promise<Sn
   const { model, trustProject, claudeVersion: version } = flags;
   const pricing = pricingFrom(flags, config);
   const probe = probeOptionsFrom(flags);
-  return takeSnapshot(host, { config, pricing, since: flags.since, model, version, trustProject, probe });
+  return takeSnapshot(host, {
+    config,
+    pricing,
+    since: flags.since,
+    model,
+    version,
+    trustProject,
+    probe,
+    online: flags.online,
+  });
 }

@@ -71,6 +71,18 @@ export function redact(text: string, secrets: readonly string[] = []): string {
     .replace(wordLike, (word) => (looksRandom(word) ? mask : word));
 }
 
+const notASecret =
+  /^(?:[/~<]|\.\.?\/|[A-Z]:\\|\w+:\/\/|\$)|\$\{|your|example|change_?me|placeholder|xxx|\.\.\.|^[a-z]+$/i;
+
+/** Whether a text surely holds a secret, and not a reference, a path or a placeholder. Stricter than `redact`. */
+export function holdsSecret(text: string): boolean {
+  const named = namedSpans(text).map((span) => text.slice(...span).replace(/^(?:Bearer|Basic|[Tt]oken) +/, ''));
+  const keys = [...text.matchAll(knownKey)].map(([key]) => key).filter((key) => /\d/.test(key));
+  const passwords = [...text.matchAll(urlPassword)].map((match) => match[2] ?? '');
+  const candidates = [...named.filter((found) => found.length >= 8 && /\d/.test(found)), ...keys, ...passwords];
+  return text.search(privateKey) >= 0 || candidates.some((found) => !notASecret.test(found));
+}
+
 /** Everything in a server's config that may be a secret, in each spelling that the server might print. */
 export function secretsOf(config: ServerConfig): string[] {
   const found =

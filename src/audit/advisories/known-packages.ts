@@ -129,7 +129,12 @@ export const KNOWN_PACKAGES: KnownPackage[] = [
   }),
   npm('@modelcontextprotocol/inspector', fixedIn('0.14.1', 'CVE-2025-49596', 'it runs commands without sign-in')),
   npm('figma-developer-mcp', fixedIn('0.6.3', 'CVE-2025-53967', 'command injection')),
-  npm('mcp-server-kubernetes', fixedIn('2.5.0', 'CVE-2025-53355', 'command injection')),
+  npm('@playwright/mcp', fixedIn('0.0.40', 'CVE-2025-9611', 'over HTTP, any web page can call its tools')),
+  npm(
+    'mcp-server-kubernetes',
+    fixedIn('4.2.0', 'CVE-2026-134817', 'arguments can be injected into kubectl'),
+    fixedIn('2.5.0', 'CVE-2025-53355', 'command injection'),
+  ),
   npm('@cyanheads/git-mcp-server', fixedIn('2.1.5', 'CVE-2025-53107', 'command injection')),
   npm('ios-simulator-mcp', fixedIn('1.3.3', 'CVE-2025-52573', 'command injection')),
   npm('adb-mcp', { id: 'CVE-2025-59834', summary: 'command injection', affected: '<=0.1.0' }),

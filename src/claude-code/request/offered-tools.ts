@@ -39,10 +39,11 @@ export function serverTools(
       sent: () => ({ definition: { tokens, basis: catalog.basis } }),
     }));
   }
+  const lost = behaviour.malformedToolLosesList && catalog.malformedTools ? 'invalid-schema' : undefined;
   return catalog.tools.map((tool) => {
     const wire = wireTool(server, tool, behaviour);
     return {
-      ...offer(tool.name, wire.wireName, wire.wantsAlwaysLoad, wire.dropped),
+      ...offer(tool.name, wire.wireName, wire.wantsAlwaysLoad, lost ?? wire.dropped),
       sent: (cap) => sentForm(wire, cap, counter),
     };
   });

@@ -4,6 +4,7 @@ import type { Variables } from '../../catalog/expand-variables.ts';
 import { objectOf } from '../../catalog/json.ts';
 import type { RemoteServer, StdioServer } from '../../catalog/server-config.ts';
 import { parseServerEntry, type ParsedEntry } from '../../catalog/server-entry.ts';
+import { findProgram } from '../../system/find-program.ts';
 import { statOf } from '../settings/config-files.ts';
 import type { SetupServer } from '../setup.ts';
 import type { Declared, ServerSources } from './declared.ts';
@@ -34,6 +35,8 @@ export function configureServer(declared: Declared, sources: ServerSources): Set
   const { config, alwaysLoad, unsetVariables } = parsed;
   const unsafeReason = whyUnsafe(declared, config, sources);
   if (config.type === 'stdio') {
+    const place = { env: { ...sources.env, ...config.env }, cwd: sources.paths.cwd, platform: sources.platform };
+    server.commandMissing = findProgram(config.command, place) === undefined;
     config.env = { ...declared.pluginVariables, ...config.env };
     // The user wrote a local entry for this very folder, so it starts there, trusted or not.
     if (scope === 'local' && !sources.trust.trusted) config.cwd = sources.paths.cwd;

@@ -16,6 +16,7 @@ export type ServerSources = {
   /** As Claude Code would have it, an untrusted project's settings included. */
   env: Variables;
   trust: Trust;
+  platform: NodeJS.Platform;
 };
 
 /** An entry as it is written somewhere, before any rule is applied. */

@@ -1,0 +1,39 @@
+import { figure, plural } from '../../catalog/wording.ts';
+import { pinServer } from '../../claude-code/edits/pin-server.ts';
+import type { Finding } from '../finding.ts';
+import { isWorthwhile, savingOf } from '../saving.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { aboutServer, evidenceAt, remedied, someOf } from './finding-parts.ts';
+
+/** What each `alwaysLoad` costs, against the searches that it saves in the user's history. */
+export function alwaysLoad(snapshot: Snapshot): Finding[] {
+  const { setup, scenario, disagreement, pricing } = snapshot;
+  if (!scenario.toolSearch.enabled) return [];
+  return scenario.servers.flatMap(({ name, tools }): Finding[] => {
+    const pinned = tools.filter(({ cause }) => cause === 'server-always-load' || cause === 'tool-always-load');
+    const server = setup.servers.find((configured) => configured.name === name);
+    if (!server || pinned.length === 0 || disagreement?.upfrontServers.includes(name)) return [];
+    const unpinned = {
+      ...setup,
+      behaviour: { ...setup.behaviour, serverOverridesToolMeta: true },
+      servers: setup.servers.map((other) => (other === server ? { ...server, alwaysLoad: false } : other)),
+    };
+    const saving = savingOf(snapshot, snapshot.predict({ setup: unpinned }));
+    const asked = `${someOf(pinned.map((tool) => tool.name))}: the server asks for it in _meta`;
+    const finding = {
+      ...aboutServer('always-load', server),
+      message: `${name} loads ${plural(pinned.length, 'tool')} up front (alwaysLoad): ${figure(saving.tokens)} tokens in every request`,
+      evidence: [evidenceAt(server.origin, server.alwaysLoad ? '"alwaysLoad": true' : asked)],
+    };
+    const paysForItself = (saving.moneyPerMonth ?? saving.tokensPerMonth ?? 1) <= 0;
+    if (paysForItself)
+      return [
+        { ...finding, severity: 'info', remedy: 'Keep it: in your history it saves more in searches than it costs.' },
+      ];
+    const remedy =
+      server.alwaysLoad || setup.behaviour.serverOverridesToolMeta
+        ? remedied(pinServer(setup, name, false), 'Set "alwaysLoad": false on the server.')
+        : { remedy: 'Update Claude Code, then set "alwaysLoad": false on the server.' };
+    return [{ ...finding, ...remedy, severity: isWorthwhile(saving, pricing) ? 'warning' : 'info', saving }];
+  });
+}

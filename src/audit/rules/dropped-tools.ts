@@ -1,0 +1,45 @@
+import { plural } from '../../catalog/wording.ts';
+import type { LoadingCause } from '../../cost/scenario.ts';
+import type { Finding } from '../finding.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { aboutServer, someOf } from './finding-parts.ts';
+
+const FAULTS: [LoadingCause, why: string, remedy: string][] = [
+  ['name-too-long', 'the full name is over 128 characters', 'Give the server a shorter name.'],
+  [
+    'name-collision',
+    'another tool has the same full name',
+    'Rename the server, or ask its authors to rename the tool.',
+  ],
+  ['invalid-schema', 'Claude Code refuses the schema', 'Update the server and Claude Code, or tell its authors.'],
+];
+
+/** Tools that a server lists and the model never sees. */
+export function droppedTools({ scenario, probes }: Snapshot): Finding[] {
+  return scenario.servers.flatMap((server): Finding[] => {
+    const malformed = probes.get(server.name)?.catalog?.malformedTools ?? 0;
+    const faults = FAULTS.map(([cause, why, remedy]) => {
+      const names = server.tools.filter((tool) => tool.cause === cause).map(({ name }) => name);
+      return { count: names.length, text: `${someOf(names)}: ${why}`, remedy };
+    })
+      .concat({
+        count: malformed,
+        text: `${plural(malformed, 'tool')} without a name or an input schema`,
+        remedy: FAULTS[2]![2],
+      })
+      .filter(({ count }) => count > 0);
+    if (faults.length === 0) return [];
+    return [
+      {
+        ...aboutServer('dropped-tools', server),
+        severity: 'warning',
+        message: `Claude Code leaves out ${plural(
+          faults.reduce((sum, { count }) => sum + count, 0),
+          'tool',
+        )} of ${server.name}`,
+        evidence: faults.map(({ text }) => ({ text })),
+        remedy: [...new Set(faults.map(({ remedy }) => remedy))].join(' '),
+      },
+    ];
+  });
+}

@@ -1,0 +1,30 @@
+import { disableServer } from '../../claude-code/edits/disable-server.ts';
+import { entryOf } from '../../claude-code/edits/own-entry.ts';
+import type { Finding } from '../finding.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { aboutServer, evidenceAt, remedied, runningServers } from './finding-parts.ts';
+import { savingWithout } from './saving-without.ts';
+
+/** Other clients honour `"disabled": true` and `"enabled": false`. Claude Code starts the server all the same. */
+export function ignoredDisable(snapshot: Snapshot): Finding[] {
+  const { setup } = snapshot;
+  return runningServers(setup).flatMap((server): Finding[] => {
+    const { disabled, enabled } = entryOf(server);
+    const written = disabled === true ? '"disabled": true' : enabled === false ? '"enabled": false' : undefined;
+    if (!written) return [];
+    const [reach, list] =
+      server.scope === 'user'
+        ? (['everywhere', 'deniedMcpServers'] as const)
+        : (['here', 'disabledMcpServers'] as const);
+    return [
+      {
+        ...aboutServer('ignored-disable', server),
+        severity: 'warning',
+        message: `${server.name} still runs: Claude Code ignores ${written}`,
+        evidence: [evidenceAt(server.origin, written)],
+        ...remedied(disableServer(setup, server.name, reach), `List it in "${list}", which does turn it off.`),
+        saving: savingWithout(snapshot, server.name),
+      },
+    ];
+  });
+}

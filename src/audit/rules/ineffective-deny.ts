@@ -1,0 +1,51 @@
+import { disableServer } from '../../claude-code/edits/disable-server.ts';
+import { mangle, wirePrefix } from '../../claude-code/wire-name.ts';
+import type { Finding } from '../finding.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { aboutServer, evidenceAt, identify, remedied } from './finding-parts.ts';
+import { savingWithout } from './saving-without.ts';
+
+/** Deny rules that leave a tool, or the rest of its server, in the request. */
+export function ineffectiveDeny(snapshot: Snapshot): Finding[] {
+  return [...misspeltRules(snapshot), ...emptiedServers(snapshot)];
+}
+
+function misspeltRules({ setup, scenario }: Snapshot): Finding[] {
+  const rules = setup.permissions.rules.filter(({ behaviour, rule }) => behaviour === 'deny' && /^mcp__/i.test(rule));
+  if (rules.length === 0) return [];
+  const names = scenario.servers.flatMap(({ name, tools }) => {
+    const offered = tools.filter(({ loading }) => loading !== 'removed').map(({ wireName }) => wireName);
+    return offered.length > 0 ? [wirePrefix(name).slice(0, -2), ...offered] : [];
+  });
+  const spellings = new Map(names.map((name) => [name.toLowerCase(), name]));
+  return [...new Map(rules.map((rule) => [rule.rule, rule])).values()].flatMap((rule): Finding[] => {
+    const meant = spellings.get(mangle(rule.rule.replace(/(__\*|\(\*?\))$/, '')).toLowerCase());
+    if (!meant || [meant, `${meant}__*`].includes(rule.rule)) return [];
+    return [
+      {
+        ...identify('ineffective-deny', rule.rule),
+        severity: 'warning',
+        message: `The deny rule "${rule.rule}" removes no tool`,
+        evidence: [evidenceAt(rule, rule.rule)],
+        remedy: `Write it as "${meant}".`,
+      },
+    ];
+  });
+}
+
+function emptiedServers(snapshot: Snapshot): Finding[] {
+  const { setup, scenario } = snapshot;
+  return scenario.servers
+    .filter(({ tools }) => tools.length > 0 && tools.every(({ cause }) => cause === 'denied'))
+    .map((server) => ({
+      ...aboutServer('emptied-server', server),
+      severity: 'info',
+      message: `Every tool of ${server.name} is denied, but it still starts${server.instructions ? ' and sends its instructions' : ''}`,
+      evidence: [evidenceAt(setup.servers.find(({ name }) => name === server.name)?.origin ?? {}, 'still on')],
+      ...remedied(
+        disableServer(setup, server.name, 'here'),
+        'Turn the server off, unless you use its prompts or resources.',
+      ),
+      saving: savingWithout(snapshot, server.name),
+    }));
+}

@@ -1,0 +1,28 @@
+import { entryOf } from '../../claude-code/edits/own-entry.ts';
+import { redact } from '../../system/redact.ts';
+import type { Finding } from '../finding.ts';
+import { aboutServer, evidenceAt, runningServers, type Configured } from './finding-parts.ts';
+
+export function missingCommand({ setup }: Configured): Finding[] {
+  return runningServers(setup)
+    .filter(({ commandMissing }) => commandMissing)
+    .map((server) => {
+      // What follows a space may be arguments, and so a secret.
+      const [program = '', ...rest] = String(entryOf(server).command).trim().split(/\s+/);
+      const command = redact(program) + (rest.length > 0 ? ' …' : '');
+      return {
+        ...aboutServer('missing-command', server),
+        severity: 'error',
+        message: `${server.name} cannot start: there is no program "${command}"`,
+        evidence: [evidenceAt(server.origin, '"command"')],
+        remedy: remedyFor(program, rest.length > 0),
+      };
+    });
+}
+
+function remedyFor(program: string, hasSpace: boolean): string {
+  if (/^(~|\$\w)/.test(program))
+    return 'No shell reads the command, so write ${HOME} or ${NAME} in place of ~ or $NAME.';
+  if (hasSpace && !/[\\/]/.test(program)) return 'Keep only the program in "command", and move the rest to "args".';
+  return 'Install it, or give its full path.';
+}

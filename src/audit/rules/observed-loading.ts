@@ -1,0 +1,53 @@
+import { ago } from '../../catalog/wording.ts';
+import type { Finding } from '../finding.ts';
+import { savingOf } from '../saving.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { identify, someOf } from './finding-parts.ts';
+
+/** A recent conversation did not load tools as the config says. */
+export function observedLoading(snapshot: Snapshot): Finding[] {
+  const { disagreement, observation, setup, now } = snapshot;
+  if (!disagreement || !observation) return [];
+  const { predicted, observedToolSearch, upfrontServers, current, predictedScenario } = disagreement;
+  const began = `a conversation that began ${ago(now - observation.startedAt)}`;
+  const evidence = [
+    { text: `${began} ${observedToolSearch ? 'used' : 'did not use'} Tool Search`, file: observation.file },
+    { text: `expected: ${predicted.reason}`, file: predicted.file, line: predicted.line },
+  ];
+  const [rule, message] = !observedToolSearch
+    ? ['observed-off', `Tool Search was expected on, observed off: ${began} sent every tool up front`]
+    : predicted.enabled
+      ? [
+          'observed-upfront',
+          `Tools of ${someOf(upfrontServers)} were expected deferred, observed up front, in ${began}`,
+        ]
+      : ['observed-on', `Tool Search was expected off, observed on, in ${began}`];
+  const finding = { ...identify(rule), message, evidence };
+  if (!current) {
+    const remedy =
+      'The config has changed since, so the figures follow the config. Start a new conversation to confirm them.';
+    return [{ ...finding, severity: 'info', remedy }];
+  }
+  if (!predicted.enabled) {
+    const remedy =
+      'Claude Code is started with other settings than this shell has. The figures follow that conversation.';
+    return [{ ...finding, severity: 'info', remedy }];
+  }
+  const isProxied = setup.provider !== 'anthropic' || (observation.provider ?? 'anthropic') !== 'anthropic';
+  const remedy = observedToolSearch
+    ? 'Look for "alwaysLoad" in the --mcp-config of whatever launcher starts Claude Code.'
+    : isProxied
+      ? 'Your proxy or provider probably refuses deferred tools, and Claude Code falls back silently. Have it pass on ' +
+        'defer_loading, tool_reference and the anthropic-beta header. Or a launcher sets ENABLE_TOOL_SEARCH.'
+      : 'A launcher or proxy probably turned it off. Look for ENABLE_TOOL_SEARCH, ANTHROPIC_BASE_URL or --tools in the ' +
+        `script, alias or editor that starts Claude Code. "ENABLE_TOOL_SEARCH": "true" under "env" in ${setup.paths.userSettings} ` +
+        "overrides a launcher's variable.";
+  return [
+    {
+      ...finding,
+      severity: observedToolSearch ? 'warning' : 'error',
+      remedy,
+      saving: savingOf(snapshot, predictedScenario),
+    },
+  ];
+}

@@ -1,0 +1,94 @@
+import { listOf } from '../../catalog/json-schema.ts';
+import { disableServer } from '../../claude-code/edits/disable-server.ts';
+import { canCopy, entryOf } from '../../claude-code/edits/own-entry.ts';
+import { replaceServer } from '../../claude-code/edits/replace-server.ts';
+import type { Setup, SetupServer } from '../../claude-code/setup.ts';
+import { advisoriesFor, lookupKey, type Advisory, type Lookups } from '../advisories/advisories-for.ts';
+import { LIST_DATE } from '../advisories/known-packages.ts';
+import { packagesOf } from '../advisories/packages-of.ts';
+import type { Finding } from '../finding.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { aboutServer, evidenceAt, remedied, runningServers } from './finding-parts.ts';
+
+/** For each server, the gravest thing known against a package that it runs. */
+export function packageAdvisories({ setup, lookups }: Pick<Snapshot, 'setup' | 'lookups'>): Finding[] {
+  return runningServers(setup).flatMap((server) => {
+    const gravity = ({ flaws }: Advisory): number =>
+      flaws.some(({ malicious }) => malicious) ? Infinity : flaws.length;
+    const [advisory] = advisoriesFor(server, lookups).sort((a, b) => gravity(b) - gravity(a));
+    return advisory ? findingOf(setup, server, advisory) : unanswered(server, lookups);
+  });
+}
+
+function findingOf(setup: Setup, server: SetupServer, advisory: Advisory): Finding {
+  const { version, archived, deprecated } = advisory;
+  const flaws = advisory.flaws.toSorted((a, b) => Number(a.minor ?? false) - Number(b.minor ?? false));
+  const runs = `${server.name} runs ${[advisory.package.name, version].filter(Boolean).join(' ')}`;
+  const evidence = [
+    evidenceAt(server.origin, advisory.package.spec),
+    ...flaws.map(({ id, summary }) => ({ text: `${id}: ${summary}` })),
+    ...(archived ? [{ text: `archived by its authors, as of the list of ${LIST_DATE}` }] : []),
+    ...(deprecated ? [{ text: `its registry says: ${deprecated}` }] : []),
+  ];
+  const malice = flaws.find(({ malicious }) => malicious);
+  if (malice) {
+    const { edits } = disableServer(setup, server.name, server.scope === 'user' ? 'everywhere' : 'here');
+    const remedy = 'Turn it off, remove it, and revoke every secret that it could read.';
+    const message = `${runs}, which is malicious: ${malice.summary}`;
+    return { ...aboutServer('malicious-server', server), severity: 'error', message, evidence, remedy, edits };
+  }
+  const [worst] = flaws;
+  return {
+    ...aboutServer(worst ? 'vulnerable-server' : 'archived-server', server),
+    severity: worst && !worst.minor ? 'error' : 'warning',
+    message: worst
+      ? `${runs}, which is vulnerable: ${worst.summary}`
+      : `${runs}, which is ${archived ? 'archived and gets no fixes' : 'deprecated'}`,
+    evidence,
+    ...remedyOf(setup, server, advisory),
+  };
+}
+
+function remedyOf(setup: Setup, server: SetupServer, advisory: Advisory): Pick<Finding, 'remedy' | 'edits'> {
+  const { upgrade, dropIn, replacement, archived } = advisory;
+  const { spec, versionMark, ecosystem } = advisory.package;
+  const unversioned = spec.replace(ecosystem === 'docker' ? /:[^/]*$/ : /(?<=.)[@=<>~!].*$/, '');
+  const next = upgrade ? unversioned + versionMark + upgrade : dropIn;
+  if (!next) {
+    const otherwise = archived
+      ? 'Find a maintained server, or turn it off.'
+      : 'Update it if a fixed version exists, or else turn it off.';
+    return { remedy: replacement ? `Use ${replacement}.` : otherwise };
+  }
+  const entry = entryOf(server);
+  const args = listOf(entry.args).map((arg) =>
+    String(arg)
+      .split(/[\s"']|^--\w+=/)
+      .includes(spec)
+      ? String(arg).replace(spec, next)
+      : arg,
+  );
+  // A spec that comes from a variable cannot be edited, and a copy of an unapproved entry would need no approval.
+  const canEdit = canCopy(server) && listOf(entry.args).some((arg, index) => arg !== args[index]);
+  const words = `Run ${next} instead.`;
+  return canEdit ? remedied(replaceServer(setup, server.name, { ...entry, args }), words) : { remedy: words };
+}
+
+function unanswered(server: SetupServer, lookups: Lookups | undefined): Finding[] {
+  if (!lookups) return [];
+  const evidence = packagesOf(server.config).flatMap((found) => {
+    const unknown = lookups.get(lookupKey(found))?.unknown;
+    return unknown ? { text: `${found.name}: ${unknown}` } : [];
+  });
+  if (evidence.length === 0) return [];
+  const message = `Whether ${server.name} is maintained and free of known flaws is unknown`;
+  return [
+    {
+      ...aboutServer('unchecked-server', server),
+      severity: 'info',
+      message,
+      evidence,
+      remedy: 'Try again later, or check it with its authors.',
+    },
+  ];
+}

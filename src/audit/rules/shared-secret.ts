@@ -1,0 +1,45 @@
+import { dirname } from 'node:path';
+import { objectOf } from '../../catalog/json.ts';
+import { originIn } from '../../claude-code/settings/origin-in.ts';
+import type { SetupFile } from '../../claude-code/setup.ts';
+import { holdsSecret } from '../../system/redact.ts';
+import type { Finding } from '../finding.ts';
+import { evidenceAt, identify, nameOf, type Configured } from './finding-parts.ts';
+
+/** A secret written out in a file that comes with the checkout. It is there even if Claude Code ignores the file. */
+export function sharedSecret(snapshot: Configured): Finding[] {
+  const shared = snapshot.setup.files.filter(
+    ({ file, source }) => source === 'project' && dirname(file) !== snapshot.home,
+  );
+  return shared.flatMap((file): Finding[] => {
+    const paths = secretPaths(file);
+    if (paths.length === 0) return [];
+    return [
+      {
+        ...identify('shared-secret', nameOf(file.file, snapshot)),
+        severity: 'error',
+        message: `${nameOf(file.file, snapshot)} is meant to be shared, and holds ${paths.length > 1 ? 'secrets' : 'a secret'}`,
+        evidence: paths.map((path) => evidenceAt(originIn(file, ...path), path.join('.'))),
+        remedy:
+          'Keep the value in your shell or under "env" in .claude/settings.local.json; a server takes it as ${NAME}. ' +
+          'If the file was ever committed, revoke the secret.',
+      },
+    ];
+  });
+}
+
+function secretPaths({ content = {} }: SetupFile): string[][] {
+  const inTable = (table: unknown, ...path: string[]): string[][] =>
+    Object.entries(objectOf(table))
+      .filter(([name, value]) => holdsSecret(`${name}=${String(value)}`))
+      .map(([name]) => [...path, name]);
+  const inServers = Object.entries(objectOf(content.mcpServers)).flatMap(([name, entry]) => {
+    const server = objectOf(entry);
+    const texts = ['command', 'args', 'url'].filter((key) => holdsSecret([server[key]].flat().join(' ')));
+    return [
+      ...['env', 'headers'].flatMap((key) => inTable(server[key], 'mcpServers', name, key)),
+      ...texts.map((key) => ['mcpServers', name, key]),
+    ];
+  });
+  return [...inTable(content.env, 'env'), ...inServers];
+}
