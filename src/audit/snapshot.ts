@@ -54,6 +54,7 @@ export type Snapshot = {
   predict(change: WhatIf): Scenario;
   /** The next conversation as it would be after these edits. It reads the files again, and writes nothing. */
   after(edits: Edit[]): Scenario;
+  setupAfter(edits: Edit[]): Setup;
 };
 
 export type WhatIf = { setup?: Setup; catalogs?: Catalogs; toolSearch?: boolean };

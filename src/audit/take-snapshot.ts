@@ -3,9 +3,9 @@ import { listChanges, type Change } from '../changes/list-changes.ts';
 import { overridesOf, planChange } from '../changes/plan-change.ts';
 import { predictScenario, type Catalogs } from '../claude-code/predict-scenario.ts';
 import { readSetup, type SetupOptions } from '../claude-code/read-setup.ts';
-import { projectRootOf, realPath } from '../claude-code/settings/find-paths.ts';
 import type { Setup } from '../claude-code/setup.ts';
 import type { History } from '../claude-code/transcripts/history.ts';
+import { projectAt } from '../claude-code/transcripts/project-at.ts';
 import { readHistory } from '../claude-code/transcripts/read-history.ts';
 import { readObservations } from '../claude-code/transcripts/read-observations.ts';
 import { dayMs } from '../claude-code/transcripts/rows.ts';
@@ -54,7 +54,7 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
     options.online ? import('./advisories/look-up.ts').then(({ lookUp }) => lookUp(host, setup.servers)) : undefined,
   ]);
 
-  const isHere = (folder: string): boolean => projectRootOf(realPath(folder)) === projectRootOf(setup.paths.cwd);
+  const isHere = projectAt(setup.paths.cwd).includes;
   const here = selectHistory(history, { project: isHere });
   const observations = readObservations(selectHistory(here, { since: now - recentMs }));
   const [observation] = observations;
@@ -71,6 +71,7 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
     const { setup: changed = setup, catalogs: offered = catalogs, toolSearch = followed?.toolSearch } = change;
     return predictScenario(changed, withoutDisabledConnectors(changed, offered), counter, { toolSearch });
   };
+  const setupAfter: Snapshot['setupAfter'] = (edits) => reread({ overrides: overridesOf(planChange(edits)) });
   const scenario = predict({});
   const naming = { pricing, servers: [...new Set([...setup.servers.map(({ name }) => name), ...catalogs.keys()])] };
   const period = selectHistory(here, { since });
@@ -98,7 +99,8 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
     changes,
     lookups,
     predict,
-    after: (edits) => predict({ setup: reread({ overrides: overridesOf(planChange(edits)) }) }),
+    after: (edits) => predict({ setup: setupAfter(edits) }),
+    setupAfter,
   };
 }
 

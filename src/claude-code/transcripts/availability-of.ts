@@ -42,7 +42,9 @@ export function availabilityOf(history: History, servers: string[]): Map<string,
 
 function applyOffer(state: Offered, { source, servers }: Offer, naming: Naming): void {
   const names = wordsOf(servers).map((stem) => naming.ownerOf(`mcp__${stem}__`).server);
-  if (source === 'request') [state.sent, state.complete] = [new Set(names), true];
+  if (source === 'request') state.sent = new Set(names);
+  // A pinned server is not among the announced names. Counting it as absent only delays a verdict.
+  if (source === 'request' || source === 'names') state.complete = true;
   for (const name of names) {
     if (source === 'failed') state.failed.add(name);
     else if (source !== 'removed') state.failed.delete(name);

@@ -1,0 +1,120 @@
+import { plural } from '../catalog/wording.ts';
+import { footprint, type Footprint } from '../cost/footprint.ts';
+import type { Scenario } from '../cost/scenario.ts';
+import { McptareError } from '../error.ts';
+import { advise, type Judged } from './advise.ts';
+import type { Advice, Audit, AuditDisagreement, AuditHistory, AuditServer } from './audit-report.ts';
+import type { Finding, Saving } from './finding.ts';
+import { planFix } from './fix/plan-fix.ts';
+import { reportedFinding } from './reported-finding.ts';
+import { isWorthwhile, perMonth, savingBetween } from './saving.ts';
+import { builtinRows, named, serverFigures, type Measured } from './server-rows.ts';
+import type { Snapshot } from './snapshot.ts';
+import { totalsOf } from './totals-of.ts';
+
+/** The report of one project's Claude Code setup. */
+export function auditOf(snapshot: Snapshot): Audit {
+  const { setup, scenario, counter, pricing, history, workload } = snapshot;
+  const hasHistory = history.conversations.length > 0;
+  const measured: Measured = hasHistory ? snapshot : { ...snapshot, use: undefined, useEverywhere: undefined };
+  const { servers: judged, findings } = advise(snapshot);
+  const bare = footprintWith(snapshot, []);
+  const monthlyCost = (sizes: Footprint): number | null => savingBetween(sizes, bare, workload).moneyPerMonth;
+
+  const rowOf = ({ name, scope, file, line, status, statusReason, verdict, reason, finding }: Judged): AuditServer => {
+    const own = named(scenario.servers, name);
+    const moneyPerMonth = own ? monthlyCost(footprintWith(snapshot, [own])) : null;
+    const standing = { name, scope, file, line, status, statusReason, verdict, reason };
+    return {
+      ...standing,
+      findingId: finding?.id,
+      saving: finding?.saving,
+      moneyPerMonth,
+      ...serverFigures(name, measured),
+    };
+  };
+  const servers = judged.map(rowOf).sort((a, b) => b.residentTokens - a.residentTokens);
+  const carrying = snapshot.use.servers.reduce((sum, server) => sum + server.carryingCost, 0);
+  return {
+    schemaVersion: 1,
+    generatedAt: snapshot.now,
+    client: 'claude-code',
+    project: setup.paths.cwd,
+    claudeVersion: setup.version,
+    model: { id: scenario.model, window: scenario.window, assumed: counter.model.assumed },
+    basis: servers.some(({ basis }) => basis === 'estimated') ? 'estimated' : counter.basis,
+    whyEstimated: counter.whyEstimated,
+    currency: pricing.currency,
+    pricesAsOf: pricing.asOf,
+    toolSearch: scenario.toolSearch,
+    disagreement: disagreementOf(snapshot),
+    totals: {
+      ...totalsOf(snapshot.footprint, pricing),
+      moneyPerMonth: monthlyCost(snapshot.footprint),
+      resultMoneyPerMonth: perMonth({ tokens: 0, cost: carrying }, workload).moneyPerMonth,
+    },
+    servers,
+    builtins: builtinRows(measured),
+    findings: findings.map(reportedFinding),
+    advice: adviceOf(snapshot, findings),
+    history: hasHistory ? historyOf(snapshot) : null,
+    notes: notesOf(snapshot, judged),
+    lookedIn: setup.files
+      .filter(({ kind, state }) => (kind === 'global' || kind === 'servers') && state !== 'misplaced')
+      .map(({ file, state }) => ({ file, found: state !== 'missing' })),
+  };
+}
+
+/** The same request with only some servers, and everything else loaded as it is today. */
+function footprintWith({ scenario, counter }: Snapshot, servers: Scenario['servers']): Footprint {
+  return footprint(
+    { ...scenario, servers, builtins: scenario.builtins.filter(({ group }) => group !== 'resources') },
+    counter,
+  );
+}
+
+function adviceOf(snapshot: Snapshot, findings: Finding[]): Advice {
+  const safeSaving = jointSaving(snapshot, findings);
+  const matters = ({ rule, severity, saving }: Finding): boolean =>
+    rule !== 'unused-builtins' && (saving ? isWorthwhile(saving, snapshot.pricing) : severity !== 'info');
+  const worthChanging = findings.some(matters) || (safeSaving !== null && isWorthwhile(safeSaving, snapshot.pricing));
+  return { worthChanging, safeSaving };
+}
+
+function jointSaving(snapshot: Snapshot, findings: Finding[]): Saving | null {
+  try {
+    return planFix(
+      snapshot,
+      findings.filter(({ safe }) => safe),
+    ).saving;
+  } catch (error) {
+    // A file that cannot be edited is for `fix` to refuse. It must not stop a measurement.
+    if (error instanceof McptareError) return null;
+    throw error;
+  }
+}
+
+function disagreementOf({ disagreement, observation, counter }: Snapshot): AuditDisagreement | undefined {
+  if (!disagreement || !observation) return undefined;
+  const side = (scenario: Scenario): AuditDisagreement['observed'] => {
+    const { toolSearch, mcpTokens, residentTokens } = footprint(scenario, counter);
+    return { toolSearch, mcpTokens, residentTokens };
+  };
+  const { current, upfrontServers, predictedScenario, observedScenario } = disagreement;
+  const observedAt = observation.lastRequestAt;
+  return { current, observedAt, upfrontServers, predicted: side(predictedScenario), observed: side(observedScenario) };
+}
+
+function historyOf({ history, use, since }: Snapshot): AuditHistory {
+  const { files, skippedLines, unreadable } = history.coverage;
+  return { since: since || null, requests: use.totals.requests, days: use.days, files, skippedLines, unreadable };
+}
+
+function notesOf({ unconfigured, catalogs }: Snapshot, servers: Judged[]): string[] {
+  const unsized = servers.filter(({ name, active, status }) => active && status !== 'failed' && !catalogs.has(name));
+  const list = (names: string[]): string => `${plural(names.length, 'server')} (${names.join(', ')})`;
+  return [
+    unsized.length > 0 && `The totals leave out ${list(unsized.map(({ name }) => name))} that could not be measured.`,
+    unconfigured.length > 0 && `Your last conversation also had ${list(unconfigured)} that no config file names now.`,
+  ].filter((note) => note !== false);
+}

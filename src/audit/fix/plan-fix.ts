@@ -1,0 +1,50 @@
+import { restoreDeferral } from '../../claude-code/edits/restore-deferral.ts';
+import { McptareError } from '../../error.ts';
+import type { Edit } from '../../system/edit.ts';
+import type { Finding, Saving } from '../finding.ts';
+import { savingOf } from '../saving.ts';
+import { named } from '../server-rows.ts';
+import type { Snapshot } from '../snapshot.ts';
+
+/** Its edits can hold secrets. `saving` is of all the findings together, and null when there is nothing to do. */
+export type FixPlan = { findings: Finding[]; edits: Edit[]; saving: Saving | null };
+
+/** Puts findings' edits together, and predicts the setup that they leave, since one edit can undo another's point. */
+export function planFix(snapshot: Snapshot, chosen: Finding[]): FixPlan {
+  const findings = chosen.filter(({ edits }) => edits?.length);
+  if (findings.length === 0) return { findings, edits: [], saving: null };
+  const edits = findings.flatMap((finding) => finding.edits!);
+  const setup = snapshot.setupAfter(edits);
+  const uncovered = snapshot.setup.servers.find(
+    ({ name, state }) => state === 'shadowed' && named(setup.servers, name)?.state === 'active',
+  );
+  if (uncovered) {
+    throw new McptareError('uncovers-server', `These changes would make Claude Code start ${uncovered.name} instead`, {
+      hint: 'Switch that server off in /mcp first.',
+    });
+  }
+  const after = snapshot.predict({ setup });
+  if (after.toolSearch.enabled || !snapshot.scenario.toolSearch.enabled)
+    return { findings, edits, saving: savingOf(snapshot, after) };
+
+  // With `auto`, a smaller stack falls below the threshold and is loaded whole.
+  const keeping = restoreDeferral(setup, after.toolSearch.blockers);
+  if (keeping.edits.length === 0) {
+    throw new McptareError('turns-search-off', `These changes would turn Tool Search off: ${after.toolSearch.reason}`, {
+      hint: keeping.manual.join(' '),
+    });
+  }
+  const all = [...edits, ...keeping.edits];
+  return { findings, edits: all, saving: savingOf(snapshot, snapshot.after(all)) };
+}
+
+/** Claude Code does not start with a broken `~/.claude.json`, so nothing can be said about what to change. */
+export function refuseBrokenConfig({ setup }: Snapshot): void {
+  const broken = setup.files.find(({ kind, state }) => kind === 'global' && state === 'void');
+  if (!broken) return;
+  const { message, line, column } = broken.fault ?? {};
+  const place = line === undefined ? '' : ` at line ${line}, column ${column ?? 1}`;
+  throw new McptareError('invalid-json', `${broken.file} cannot be read${place}: ${message}`, {
+    hint: 'Correct it and run this again. Nothing was changed.',
+  });
+}

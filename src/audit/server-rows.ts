@@ -1,0 +1,83 @@
+import type { Probe } from '../catalog/probe.ts';
+import type { ServerUse, Use } from '../claude-code/transcripts/use.ts';
+import type { Basis, Counter } from '../cost/counter.ts';
+import type { Footprint, OwnerFootprint } from '../cost/footprint.ts';
+import type { Scenario, ScenarioTool } from '../cost/scenario.ts';
+import type { AuditBuiltins, AuditServer, AuditTool, AuditUse } from './audit-report.ts';
+
+/** Sizes and use, for any client. `use` is undefined where there is no history to read. */
+export type Measured = {
+  scenario: Scenario;
+  footprint: Footprint;
+  counter: Counter;
+  probes: ReadonlyMap<string, Probe>;
+  use?: Use;
+  useEverywhere?: Use;
+};
+
+export type ServerFigures = Omit<
+  AuditServer,
+  'scope' | 'file' | 'line' | 'status' | 'statusReason' | 'verdict' | 'reason' | 'saving' | 'moneyPerMonth'
+>;
+
+export const named = <Item extends { name: string }>(items: Item[] | undefined, name: string): Item | undefined =>
+  items?.find((item) => item.name === name);
+
+export function serverFigures(name: string, measured: Measured): ServerFigures {
+  const { scenario, footprint, counter, probes, use, useEverywhere } = measured;
+  const owner = named(footprint.servers, name);
+  const own = named(use?.servers, name);
+  const toolUse = new Map(own?.tools.map((tool) => [tool.wireName, tool]));
+  const probe = probes.get(name);
+  return {
+    name,
+    warnings: probe?.warnings ?? [],
+    residentTokens: owner?.residentTokens ?? 0,
+    onDemandTokens: owner?.onDemandTokens ?? 0,
+    instructionTokens: owner?.instructionTokens ?? 0,
+    basis: owner ? residentBasis(owner, counter) : null,
+    onDemandBasis: owner?.basis ?? null,
+    probedAt: probe?.catalog && probe.probedAt,
+    calls: use ? (own?.calls ?? 0) : null,
+    use: use ? useOf(own, named(useEverywhere?.servers, name)) : null,
+    tools: toolRows(owner, named(scenario.servers, name)?.tools ?? [], use && toolUse),
+  };
+}
+
+export function builtinRows({ scenario, footprint, use }: Measured): AuditBuiltins[] {
+  const calls = use && new Map(use.builtInTools.map((tool) => [tool.name, tool]));
+  return (['always', 'deferrable', 'resources'] as const)
+    .filter((name) => footprint.builtins[name].tools.length > 0)
+    .map((name) => {
+      const owner = footprint.builtins[name];
+      const { residentTokens, onDemandTokens, basis } = owner;
+      const tools = scenario.builtins.filter(({ group }) => group === name);
+      return { name, residentTokens, onDemandTokens, basis, tools: toolRows(owner, tools, calls) };
+    });
+}
+
+/** A deferred tool costs only its name, which is known even where its definition had to be estimated. */
+function residentBasis({ tools, basis }: OwnerFootprint, counter: Counter): Basis {
+  const isNamesOnly = tools.every(({ loading }) => loading !== 'upfront');
+  return basis === 'estimated' && isNamesOnly && counter.basis === 'counted' ? 'observed' : basis;
+}
+
+function toolRows(
+  owner: OwnerFootprint | undefined,
+  tools: ScenarioTool[],
+  use: ReadonlyMap<string, { calls: number; resultTokens?: number }> | undefined,
+): AuditTool[] {
+  return (owner?.tools ?? []).map((tool, index) => ({
+    ...tool,
+    cause: tools[index]!.cause,
+    calls: use ? (use.get(tool.wireName)?.calls ?? 0) : null,
+    resultTokens: use?.get(tool.wireName)?.resultTokens ?? null,
+  }));
+}
+
+function useOf(here: ServerUse | undefined, everywhere: ServerUse | undefined): AuditUse {
+  const { errors = 0, searches = 0, days = [], lastUsed = null } = here ?? {};
+  const { resultTokens = 0, carriedTokens = 0, carryingCost = 0 } = here ?? {};
+  const usesEverywhere = everywhere ? everywhere.calls + everywhere.resourceReads + everywhere.promptUses : 0;
+  return { errors, searches, days, lastUsed, resultTokens, carriedTokens, carryingCost, usesEverywhere };
+}

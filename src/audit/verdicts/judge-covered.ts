@@ -1,0 +1,24 @@
+import { disableServer } from '../../claude-code/edits/disable-server.ts';
+import { isWorthwhile } from '../saving.ts';
+import { findingFor, quoted, savingWithout, type Judge } from './judgement.ts';
+import { overlapOf } from './overlap-of.ts';
+
+/** A server whose job Claude Code already does, at a cost that matters. */
+export const judgeCovered: Judge = (server) => {
+  const { name, snapshot, reach } = server;
+  const reason = overlapOf(server);
+  // With few tokens at stake, the user's own preference for a server is reason enough.
+  const saving = reason === undefined ? undefined : savingWithout(server);
+  if (reason === undefined || !saving || !isWorthwhile({ ...saving, moneyPerMonth: null }, snapshot.pricing))
+    return undefined;
+  const finding = findingFor(server, {
+    rule: 'covered-server',
+    severity: 'info',
+    message: `${name} may not be needed: ${reason}`,
+    evidence: [],
+    advice: `Run \`mcptare fix --replace ${quoted(name)}\` to switch it off.`,
+    remedy: disableServer(snapshot.setup, name, reach),
+    saving,
+  });
+  return { verdict: 'replace', reason, finding };
+};

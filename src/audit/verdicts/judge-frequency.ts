@@ -1,0 +1,32 @@
+import { plural } from '../../catalog/wording.ts';
+import { disableServer } from '../../claude-code/edits/disable-server.ts';
+import { findingFor, quoted, savingWithout, type Case, type Judgement } from './judgement.ts';
+import { overlapOf } from './overlap-of.ts';
+import { isEnough } from './record-of.ts';
+
+/** One quiet week in four is still a weekly habit. */
+const weeklyShare = 0.75;
+
+export function describeFrequency({ record: { use, weeks } }: Case): string {
+  if (weeks.active < 2) return `${plural(use?.uses ?? 0, 'use')} so far`;
+  return weeks.used === weeks.active ? 'used every week' : `used in ${weeks.used} of ${weeks.active} weeks`;
+}
+
+/** A server in use is kept. If that is less than weekly, it is flagged for the user to decide. */
+export function judgeFrequency(server: Case): Judgement {
+  const { name, snapshot, record, reach } = server;
+  const isRare = isEnough(record.chances) && record.weeks.used < record.weeks.active * weeklyShare;
+  const frequency = isRare ? `only ${describeFrequency(server)}: your call` : describeFrequency(server);
+  const reason = [frequency, overlapOf(server)].filter(Boolean).join('; ');
+  if (!isRare) return { verdict: 'keep', reason };
+  const finding = findingFor(server, {
+    rule: 'rarely-used',
+    severity: 'info',
+    message: `${name} is used less than weekly`,
+    evidence: [`${describeFrequency(server)}, ${plural(record.use!.uses, 'time')} in all`],
+    advice: `If you can do without it, run \`mcptare fix --disable ${quoted(name)}\`, or keep it in a profile.`,
+    remedy: disableServer(snapshot.setup, name, reach),
+    saving: savingWithout(server),
+  });
+  return { verdict: 'keep', reason, finding };
+}

@@ -1,0 +1,47 @@
+import { plural } from '../../catalog/wording.ts';
+import { pinServer } from '../../claude-code/edits/pin-server.ts';
+import { footprint } from '../../cost/footprint.ts';
+import { replay, savingBetween } from '../saving.ts';
+import { named } from '../server-rows.ts';
+import { findingFor, quoted, type Case, type Judge, type Judgement } from './judgement.ts';
+
+/** Fewer searches than this, or a thinner margin, could be chance. */
+const fewestSearches = 10;
+const margin = 1.25;
+
+/** A server whose searches cost more than carrying its definitions would. */
+export const judgePin: Judge = (server) => {
+  const { name, snapshot } = server;
+  const needs = named(snapshot.use.servers, name);
+  if (!snapshot.scenario.toolSearch.enabled || Math.max(needs?.calls ?? 0, needs?.searches ?? 0) < fewestSearches)
+    return undefined;
+  const { judgement, pays } = proposePin(server);
+  return pays ? judgement : undefined;
+};
+
+export function proposePin(server: Case): { judgement: Judgement; pays: boolean } {
+  const { name, snapshot } = server;
+  const { setup, workload, counter } = snapshot;
+  const servers = setup.servers.map((other) => (other.name === name ? { ...other, alwaysLoad: true } : other));
+  const pinned = footprint(snapshot.predict({ setup: { ...setup, servers } }), counter);
+  const [today, then] = [replay(snapshot.footprint, workload), replay(pinned, workload)];
+  const saving = savingBetween(snapshot.footprint, pinned, workload);
+  const unit = saving.moneyPerMonth === null ? 'tokens' : 'cost';
+  const searches = today.searchRequests - then.searchRequests;
+  const spared = today.searches[unit] - then.searches[unit];
+  const added = spared - (today[unit] - then[unit]);
+  const reason = `loading it up front would have spared ${plural(searches, 'search request')}`;
+  const finding = findingFor(server, {
+    rule: 'pin-server',
+    severity: 'info',
+    message: `${name}: ${reason}`,
+    evidence: [],
+    advice: `Run \`mcptare fix --pin ${quoted(name)}\`.`,
+    remedy: named(setup.servers, name) && pinServer(setup, name),
+    saving,
+  });
+  return {
+    judgement: { verdict: 'pin', reason, finding },
+    pays: searches >= fewestSearches && spared > added * margin,
+  };
+}

@@ -1,0 +1,51 @@
+import type { Finding } from '../finding.ts';
+import { standingsOf } from '../server-status.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { judgeBroken } from './judge-broken.ts';
+import { judgeCovered } from './judge-covered.ts';
+import { describeFrequency, judgeFrequency } from './judge-frequency.ts';
+import { judgePin } from './judge-pin.ts';
+import { judgeScope } from './judge-scope.ts';
+import { judgeTrim } from './judge-trim.ts';
+import { doubtAboutSilence, judgeUnused } from './judge-unused.ts';
+import type { Case, Judgement } from './judgement.ts';
+import { overlapOf } from './overlap-of.ts';
+import { recordsOf } from './record-of.ts';
+
+export function casesOf(snapshot: Snapshot, reach: Case['reach'] = 'here'): Case[] {
+  const standings = standingsOf(snapshot);
+  const records = recordsOf(snapshot, standings);
+  return standings.map((standing) => ({ ...standing, snapshot, record: records.get(standing.name)!, reach }));
+}
+
+/** `findings` are those of the config's rules, which know what is unmaintained or vulnerable. */
+export function judgeServer(server: Case, findings: Finding[]): Judgement {
+  const advisory = (...rules: string[]): Judgement | undefined => {
+    const finding = findings.find(({ rule, server: name }) => name === server.name && rules.includes(rule));
+    return finding && { verdict: 'replace', reason: finding.message, finding };
+  };
+  if (!server.active)
+    return judgeBroken(server) ?? { verdict: 'unknown', reason: server.statusReason ?? server.status };
+  return (
+    advisory('malicious-server') ??
+    judgeBroken(server) ??
+    judgeUnused(server) ??
+    advisory('vulnerable-server', 'archived-server') ??
+    ((server.record.use?.uses ?? 0) > 0 ? judgeUsed(server) : unknown(server))
+  );
+}
+
+function unknown(server: Case): Judgement {
+  return { verdict: 'unknown', reason: [doubtAboutSilence(server), overlapOf(server)].filter(Boolean).join('; ') };
+}
+
+/** The change that saves most, if any is worth making. */
+function judgeUsed(server: Case): Judgement {
+  const scope = judgeScope(server);
+  if (scope) return scope;
+  const worth = ({ finding }: Judgement): number => finding?.saving?.tokensPerMonth ?? finding?.saving?.tokens ?? 0;
+  const [best] = [judgePin, judgeTrim, judgeCovered]
+    .flatMap((judge) => judge(server) ?? [])
+    .sort((a, b) => worth(b) - worth(a));
+  return best ? { ...best, reason: `${describeFrequency(server)}; ${best.reason}` } : judgeFrequency(server);
+}

@@ -1,0 +1,93 @@
+import { figure, plural } from '../../catalog/wording.ts';
+import { availabilityOf } from '../../claude-code/transcripts/availability-of.ts';
+import type { History } from '../../claude-code/transcripts/history.ts';
+import { dayMs } from '../../claude-code/transcripts/rows.ts';
+import { selectHistory } from '../../claude-code/transcripts/select-history.ts';
+import type { Availability, ServerUse, Stretch } from '../../claude-code/transcripts/use.ts';
+import { named } from '../server-rows.ts';
+import type { Standing } from '../server-status.ts';
+import type { Snapshot } from '../snapshot.ts';
+
+/** What history must hold before the lack of a call means anything. */
+export const enoughEvidence = { days: 14, requests: 200 };
+
+/** Older habits say little about what is used every week. */
+const weeksJudged = 8;
+
+/** The requests in which something could have been used, and the days from the first to the last. */
+export type Chances = { requests: number; days: number };
+
+export type UseRecord = {
+  /** In all retained history of every project. */
+  use: ServerUse | undefined;
+  /** In the projects that the server applies to, and in this one. */
+  chances: Chances;
+  chancesHere: Chances;
+  weeks: { used: number; active: number };
+};
+
+export function isEnough({ requests, days }: Chances): boolean {
+  return requests >= enoughEvidence.requests && days >= enoughEvidence.days;
+}
+
+export function describeChances({ requests, days }: Chances): string {
+  return `${plural(requests, 'request')} over ${figure(days)} ${days === 1 ? 'day' : 'days'}`;
+}
+
+export function chancesIn(...stretches: Stretch[]): Chances {
+  const days = stretches.flatMap((stretch) => stretch.days).sort();
+  const span = days.length > 0 ? (Date.parse(days.at(-1)!) - Date.parse(days[0]!)) / dayMs : 0;
+  return { requests: stretches.reduce((sum, { requests }) => sum + requests, 0), days: span };
+}
+
+export function recordsOf(snapshot: Snapshot, servers: Standing[]): Map<string, UseRecord> {
+  const { history, isHere, useEverywhere } = snapshot;
+  const everywhere = availabilities(snapshot, history, servers);
+  const here = availabilities(snapshot, selectHistory(history, { project: isHere }), servers);
+  return new Map(
+    servers.map((server) => {
+      const { name } = server;
+      const use = named(useEverywhere.servers, name);
+      const applying = (isProjectsOwn(server) ? here : everywhere).get(name)!;
+      const weeks = weeksOf(use?.days ?? [], applying.activeDays);
+      return [name, { use, chances: applying.chances, chancesHere: here.get(name)!.chances, weeks }];
+    }),
+  );
+}
+
+export function isProjectsOwn({ scope }: Standing): boolean {
+  return scope === 'local' || scope === 'project';
+}
+
+/**
+ * A request that does not record its tools counts only if no config file has been written since, and the server works:
+ * otherwise it may have been added yesterday.
+ */
+export function availabilities(
+  { setup, now }: Snapshot,
+  history: History,
+  servers: Standing[],
+): Map<string, { chances: Chances; activeDays: string[] }> {
+  const names = servers.map(({ name }) => name);
+  const all = availabilityOf(history, names);
+  const unchangedSince = Math.max(0, ...setup.files.map(({ modifiedAt = 0 }) => modifiedAt));
+  const recent: Map<string, Availability> =
+    now - unchangedSince > dayMs ? availabilityOf(selectHistory(history, { since: unchangedSince }), names) : new Map();
+  return new Map(
+    servers.map(({ name, status }) => {
+      const { offered, unknown } = all.get(name)!;
+      const assumed = status === 'connected' ? recent.get(name)?.unknown : undefined;
+      const chances = assumed ? chancesIn(offered, assumed) : chancesIn(offered);
+      return [name, { chances, activeDays: [...offered.days, ...unknown.days].sort() }];
+    }),
+  );
+}
+
+/** Whole weeks, counted back from the last day of work. A week with no request is not held against a server. */
+function weeksOf(usedDays: string[], activeDays: string[]): UseRecord['weeks'] {
+  const last = Date.parse(activeDays.at(-1) ?? '');
+  const weekOf = (day: string): number => Math.floor((last - Date.parse(day)) / (7 * dayMs));
+  const whole = Math.min(weeksJudged, Math.floor(((last - Date.parse(activeDays[0] ?? '')) / dayMs + 1) / 7));
+  const active = new Set(activeDays.map(weekOf).filter((week) => week < whole));
+  return { used: new Set(usedDays.map(weekOf).filter((week) => active.has(week))).size, active: active.size };
+}

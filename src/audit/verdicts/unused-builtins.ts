@@ -1,0 +1,44 @@
+import { figure, plural } from '../../catalog/wording.ts';
+import { denyTools } from '../../claude-code/edits/deny-tools.ts';
+import type { Reach } from '../../claude-code/edits/remedy.ts';
+import type { Finding } from '../finding.ts';
+import { isWorthwhile } from '../saving.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { savingOfDenying } from './judge-trim.ts';
+import { chancesIn, describeChances, isEnough } from './record-of.ts';
+
+/** Claude Code is not itself without these, however a month of history looks. */
+const essential = new Set(['Agent', 'Bash', 'Edit', 'Glob', 'Grep', 'Read', 'Skill', 'Task', 'ToolSearch', 'Write']);
+
+/** Claude Code's own tools that are in every request and were never called. */
+export function unusedBuiltins(snapshot: Snapshot, reach: Reach): Finding[] {
+  const { useEverywhere, footprint, history, setup } = snapshot;
+  const chances = chancesIn({ requests: useEverywhere.totals.requests, days: useEverywhere.days });
+  if (!isEnough(chances) || history.coverage.unreadable.length > 0) return [];
+  const called = new Set(useEverywhere.builtInTools.map(({ name }) => name));
+  // While search is off, the deferrable ones are the business of that finding.
+  const idle = footprint.builtins.always.tools
+    .filter(({ name, loading }) => loading === 'upfront' && !essential.has(name) && !called.has(name))
+    .sort((a, b) => b.residentTokens - a.residentTokens);
+  const names = idle.map(({ name }) => name);
+  const saving = idle.length > 0 ? savingOfDenying(snapshot, names) : undefined;
+  if (!saving || !isWorthwhile(saving, snapshot.pricing)) return [];
+  const { edits, manual } = denyTools(setup, names, reach);
+  return [
+    {
+      rule: 'unused-builtins',
+      id: 'unused-builtins',
+      severity: 'info',
+      message: `${plural(idle.length, 'built-in tool')} never called: ${names.join(', ')}`,
+      evidence: [
+        { text: `not called in ${describeChances(chances)}` },
+        ...idle.map(({ name, residentTokens }) => ({
+          text: `${name}: ${figure(residentTokens)} tokens in every request`,
+        })),
+      ],
+      remedy: manual[0] ?? 'Run `mcptare fix --builtins` to deny them. The features that they serve go too.',
+      edits: edits.length > 0 ? edits : undefined,
+      saving,
+    },
+  ];
+}

@@ -1,0 +1,84 @@
+import type { Command } from 'commander';
+import { advise } from '../../audit/advise.ts';
+import type { Finding } from '../../audit/finding.ts';
+import { chooseFindings, hasChoices, type Choices } from '../../audit/fix/choose-findings.ts';
+import type { FixNote } from '../../audit/fix/follow-up.ts';
+import { planFix, refuseBrokenConfig } from '../../audit/fix/plan-fix.ts';
+import { reportedFinding } from '../../audit/reported-finding.ts';
+import { truncate } from '../../report/terminal/fit.ts';
+import { plain } from '../../report/terminal/plain.ts';
+import { fixLabel, renderLeft, renderPlan, type FixView } from '../../report/terminal/render-fix.ts';
+import { canAsk, changeOptions, confirmChange, type ChangeOptions } from '../confirm-change.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { currentTerminal, print, printJson } from '../output.ts';
+import { addSnapshotOptions, snapshotFrom, type SnapshotFlags } from '../snapshot-options.ts';
+
+type Options = SnapshotFlags & ChangeOptions & Choices & { everywhere?: boolean };
+
+export function define(command: Command): void {
+  changeOptions(command)
+    .option('--disable [servers...]', 'switch servers off; their entries stay')
+    .option('--trim [servers...]', 'deny the tools that were never called')
+    .option('--pin [servers...]', 'load servers up front')
+    .option('--scope [servers...]', 'keep servers to the projects or subagent that use them')
+    .option('--replace [servers...]', 'replace vulnerable servers, and those that Claude Code covers')
+    .option('--builtins [tools...]', "deny Claude Code's own tools that were never called")
+    .option('--apply <ids...>', 'apply the edits of these findings')
+    .option('--everywhere', 'disable and deny in all your projects, not only this one');
+  addSnapshotOptions(command)
+    .addHelpText(
+      'after',
+      '\nWith no choice of changes, --yes applies only what takes away nothing in use. A choice with no names\n' +
+        'applies what the audit advises.\n' +
+        examples({
+          'mcptare fix': 'pick from the advice',
+          'mcptare fix --yes': 'restore Tool Search and switch off servers that were never used',
+          'mcptare fix --trim github --dry-run': "see what denying a server's unused tools would do",
+        }),
+    )
+    .action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  const host = currentHost(options.project);
+  const snapshot = await snapshotFrom(host, options);
+  refuseBrokenConfig(snapshot);
+  const reach = options.everywhere ? 'everywhere' : 'here';
+  const view = { terminal: currentTerminal(), home: host.home, currency: snapshot.pricing.currency };
+  const advised = advise(snapshot, reach);
+  const isChoosing = hasChoices(options);
+  const picks = canAsk(options) && !isChoosing && !options.yes && !options.dryRun;
+  const chosen = picks ? await pick(advised.findings, view) : chooseFindings(snapshot, advised, options, reach);
+  const { findings, edits, saving } = planFix(snapshot, chosen);
+  const fixes = findings.map(reportedFinding);
+  const left = (isChoosing ? chosen : advised.findings)
+    .filter(
+      (finding) => !findings.includes(finding) && (finding.edits || finding.saving || finding.severity !== 'info'),
+    )
+    .map(reportedFinding);
+
+  if (saving && !options.json) print(renderPlan(fixes, saving, view));
+  const note: FixNote = { fixed: snapshot.setup.paths.projectKey, tokens: saving?.tokens ?? 0 };
+  const label = `fix: ${findings.map(({ id }) => id).join(', ')}`;
+  const change = await confirmChange(host, edits, { label, note }, options);
+  if (options.json) return printJson({ schemaVersion: 1, ...change, currency: view.currency, saving, fixes, left });
+  if (change.outcome === 'applied') print('It takes effect in your next new conversation, not in a resumed one.');
+  if (left.length > 0) print(renderLeft(left, view));
+}
+
+async function pick(findings: Finding[], view: FixView): Promise<Finding[]> {
+  const fixable = findings.filter(({ edits }) => edits?.length);
+  if (fixable.length === 0) return [];
+  const { multiselect } = await import('@clack/prompts');
+  const picked = await multiselect({
+    message: 'What should be fixed? The marked ones take away nothing that you use.',
+    options: fixable.map((finding) => ({
+      value: finding.id,
+      label: truncate(plain(fixLabel(finding, view)), 2 * view.terminal.columns),
+    })),
+    initialValues: fixable.filter(({ safe }) => safe).map(({ id }) => id),
+    required: false,
+  });
+  return Array.isArray(picked) ? fixable.filter(({ id }) => picked.includes(id)) : [];
+}

@@ -1,0 +1,87 @@
+// Sentences that the terminal and the page share.
+import type { Audit } from '../audit/audit-report.ts';
+import type { Saving } from '../audit/finding.ts';
+import { shortPath } from '../catalog/short-path.ts';
+import { ago, figure, percent, plural, shortFigure } from '../catalog/wording.ts';
+import { formatMoney } from '../cost/format-money.ts';
+
+type Currency = { currency: string };
+
+export function headlineOf({ totals, basis, model, toolSearch, client }: Audit): string {
+  const about = basis === 'estimated' ? 'about ' : '';
+  const share = `${percent(totals.windowShare)} of the ${shortFigure(model.window)} window`;
+  const subject = client === 'claude-code' && !toolSearch.enabled ? 'Tool Search is off: MCP' : 'MCP';
+  return `${subject} servers add ${about}${figure(totals.mcpTokens)} tokens to every request, ${share}.`;
+}
+
+export function moneySentence(audit: Audit): string {
+  const { moneyPerMonth, resultMoneyPerMonth, firstSendCost, cachedSendCost } = audit.totals;
+  const money = (amount: number | null): string => formatMoney(amount, audit);
+  if (moneyPerMonth !== null)
+    return `At API prices and your pace, they cost ${money(moneyPerMonth)} a month, and their results ${money(resultMoneyPerMonth)}.`;
+  if (firstSendCost === null) return `No price is known for ${audit.model.id}.`;
+  return `At API prices, that is ${money(firstSendCost)} when first sent, and ${money(cachedSendCost)} in each cached request.`;
+}
+
+/** The one thing to do next. */
+export function adviceSentence(audit: Audit): string {
+  const { advice, findings } = audit;
+  if (!advice.worthChanging) return 'There is nothing worth changing.';
+  const safe = advice.safeSaving?.tokens ?? 0;
+  const [best] = findings
+    .filter(({ saving, fix, rule }) => saving && fix !== 'safe' && rule !== 'unused-builtins')
+    .sort((a, b) => b.saving!.tokens - a.saving!.tokens);
+  if (best && best.fix === 'manual' && best.saving!.tokens > safe)
+    return `You could save ${describeSaving(best.saving!, audit)}: \`mcptare doctor\` says how.`;
+  if (safe > 0) return `\`mcptare fix\` safely saves ${describeSaving(advice.safeSaving!, audit)}.`;
+  return findings.some(({ fix }) => fix !== 'manual')
+    ? '`mcptare fix` lets you choose among the changes below.'
+    : 'Something needs your attention: see below.';
+}
+
+/** Such as "1,200 tokens a request and $3.10 a month". */
+export function describeSaving({ tokens, tokensPerMonth, moneyPerMonth }: Saving, currency: Currency): string {
+  const monthly =
+    moneyPerMonth === null
+      ? tokensPerMonth && `${shortFigure(tokensPerMonth)} tokens`
+      : moneyPerMonth !== 0 && formatMoney(moneyPerMonth, currency);
+  if (!monthly) return `${plural(tokens, 'token')} a request`;
+  if (tokens < 0 && (moneyPerMonth ?? tokensPerMonth ?? 0) > 0)
+    return `${monthly} a month, for ${figure(-tokens)} more tokens a request`;
+  return tokens === 0 ? `${monthly} a month` : `${plural(tokens, 'token')} a request and ${monthly} a month`;
+}
+
+export function placeOf({ file, line }: { file?: string; line?: number }, home: string): string {
+  return file === undefined ? '' : [shortPath(file, home), line].filter(Boolean).join(':');
+}
+
+export function disagreementSentence({ disagreement, generatedAt }: Audit): string | undefined {
+  if (!disagreement) return undefined;
+  const { predicted, observed, upfrontServers, current, observedAt } = disagreement;
+  const state = (on: boolean): string => (on ? 'on' : 'off');
+  const what =
+    predicted.toolSearch === observed.toolSearch
+      ? `Expected deferred, observed up front: ${upfrontServers.join(', ')}.`
+      : `Expected ${state(predicted.toolSearch)}, observed ${state(observed.toolSearch)}.`;
+  const figures = `The config gives ${figure(predicted.mcpTokens)} tokens, and a conversation ${ago(generatedAt - observedAt)} ${figure(observed.mcpTokens)}.`;
+  const followed = current ? 'the conversation, which is newer' : 'the config, which may have changed since';
+  return `${what} ${figures} This audit follows ${followed}.`;
+}
+
+/** What the figures rest on. */
+export function provenanceOf(audit: Audit): string[] {
+  const { claudeVersion, model, servers, history, generatedAt } = audit;
+  const marks = { assumed: ' (assumed: none was found)', history: ' (from history)', installed: '', option: '' };
+  const probed = servers.flatMap(({ probedAt }) => probedAt ?? []);
+  const age = generatedAt - Math.min(...probed);
+  const period = history?.since ? `since ${new Date(history.since).toJSON().slice(0, 10)}` : 'in all history';
+  return [
+    claudeVersion ? `Claude Code ${claudeVersion.value}${marks[claudeVersion.from]}` : audit.client,
+    `${model.id}${model.assumed ? ' (tokenizer assumed)' : ''}`,
+    audit.whyEstimated ? `estimated: ${audit.whyEstimated}` : `${audit.basis} offline`,
+    age >= 6e4 && `catalogs from ${ago(age)} (--refresh)`,
+    history ? `${plural(history.requests, 'request')} here ${period}` : 'usage unknown: no history',
+    history && history.skippedLines > 0 && `${plural(history.skippedLines, 'damaged line')} skipped`,
+    history && history.unreadable.length > 0 && `${plural(history.unreadable.length, 'transcript')} unreadable`,
+  ].filter((part) => typeof part === 'string');
+}

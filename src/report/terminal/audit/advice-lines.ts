@@ -1,0 +1,65 @@
+import type { Audit, AuditFinding, AuditServer, Verdict } from '../../../audit/audit-report.ts';
+import type { Saving } from '../../../audit/finding.ts';
+import { plural, shortFigure } from '../../../catalog/wording.ts';
+import { formatMoney } from '../../../cost/format-money.ts';
+import { placeOf } from '../../audit-wording.ts';
+import { wrap } from '../fit.ts';
+import type { Style, Terminal } from '../terminal.ts';
+
+/** In the order shown. */
+const verdictStyles: Record<Verdict, Style> = {
+  repair: 'red',
+  replace: 'red',
+  disable: 'yellow',
+  trim: 'cyan',
+  scope: 'cyan',
+  pin: 'cyan',
+  keep: 'green',
+  unknown: 'dim',
+};
+const severityStyles: Record<AuditFinding['severity'], Style> = { error: 'red', warning: 'yellow', info: 'dim' };
+const labelWidth = 9;
+const mostFindings = 3;
+
+/** A line for each verdict. Servers with the same verdict and reasons share one. */
+export function verdictLines(terminal: Terminal, audit: Audit): string[] {
+  const order = Object.keys(verdictStyles);
+  const groups = new Map<string, AuditServer[]>();
+  for (const server of audit.servers.toSorted((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict))) {
+    const key = JSON.stringify([server.verdict, server.reason, server.saving && server.name]);
+    groups.set(key, [...(groups.get(key) ?? []), server]);
+  }
+  return [...groups.values()].flatMap((servers) => {
+    const { name, verdict, reason, saving } = servers[0]!;
+    const names = servers.map((server) => server.name).join(', ');
+    const text = reason.startsWith(`${name} `) ? reason : `${names}: ${reason}`;
+    return labelled(terminal, verdict, verdictStyles[verdict], text + savingNote(saving, audit));
+  });
+}
+
+/** The findings that the lines above do not already state. */
+export function findingLines(terminal: Terminal, audit: Audit, home: string): string[] {
+  const stated = new Set(audit.servers.map(({ findingId }) => findingId));
+  const others = audit.findings.filter((finding) => !stated.has(finding.id));
+  const lines = others.slice(0, mostFindings).flatMap(({ severity, message, saving, evidence }) => {
+    const place = placeOf(evidence.find(({ file }) => file) ?? {}, home);
+    const text = `${message.replaceAll(home, '~')}${saving ? savingNote(saving, audit) : place && ` (${place})`}`;
+    return labelled(terminal, severity, severityStyles[severity], text);
+  });
+  const more = others.length - mostFindings;
+  if (more <= 0) return lines;
+  return [...lines, ...labelled(terminal, '', 'dim', `${plural(more, 'more finding')}: \`mcptare doctor\` lists all.`)];
+}
+
+function savingNote(saving: Saving | undefined, audit: Audit): string {
+  const parts = [
+    saving && saving.tokens > 0 && `${shortFigure(saving.tokens)} tokens`,
+    (saving?.moneyPerMonth ?? 0) > 0 && `${formatMoney(saving!.moneyPerMonth, audit)}/month`,
+  ].filter(Boolean);
+  return parts.length > 0 ? ` (saves ${parts.join(', ')})` : '';
+}
+
+function labelled(terminal: Terminal, label: string, style: Style, text: string): string[] {
+  const [first = '', ...rest] = wrap(text, terminal.columns, label.padEnd(labelWidth));
+  return [terminal.paint(style, label) + first.slice(label.length), ...rest];
+}

@@ -1,0 +1,75 @@
+import type { Audit } from '../../../audit/audit-report.ts';
+import { shortPath } from '../../../catalog/short-path.ts';
+import {
+  adviceSentence,
+  disagreementSentence,
+  headlineOf,
+  moneySentence,
+  placeOf,
+  provenanceOf,
+} from '../../audit-wording.ts';
+import { wrap } from '../fit.ts';
+import type { Style, Terminal } from '../terminal.ts';
+import { findingLines, verdictLines } from './advice-lines.ts';
+import { serverTable, toolTable } from './server-table.ts';
+
+export type AuditView = { home: string; tools?: boolean };
+
+/** One screen: the headline, what decided it, each server, what to do, and what the figures rest on. */
+export function renderAudit(terminal: Terminal, audit: Audit, { home, tools = false }: AuditView): string {
+  const say = (text: string | undefined, style?: Style): string[] =>
+    text === undefined ? [] : wrap(text, terminal.columns).map((line) => terminal.paint(style, line));
+  const { toolSearch, servers, advice } = audit;
+  const place = placeOf(toolSearch, home);
+  const state = `Tool Search is ${toolSearch.enabled ? 'on' : 'off'}: ${toolSearch.reason}${place && ` (${place})`}.`;
+  const deferral = [
+    ...say(audit.client === 'claude-code' ? state : toolSearch.reason, toolSearch.enabled ? undefined : 'yellow'),
+    ...say(disagreementSentence(audit), 'yellow'),
+  ];
+  const findings = findingLines(terminal, audit, home);
+  const notes = audit.notes.flatMap((note) => say(note));
+  const sample = audit.sample
+    ? say('This is a sample home, not yours. Run `mcptare` in a project of your own.', 'cyan')
+    : [];
+  const sections =
+    servers.length === 0
+      ? [sample, nothingFound(terminal, audit, home), toolSearch.enabled ? [] : deferral, findings, notes]
+      : [
+          sample,
+          [
+            ...say(headlineOf(audit), 'bold'),
+            ...say(moneySentence(audit)),
+            ...say(adviceSentence(audit), advice.worthChanging ? 'cyan' : 'green'),
+          ],
+          deferral,
+          serverTable(terminal, audit),
+          tools ? toolTable(terminal, audit) : [],
+          verdictLines(terminal, audit),
+          findings,
+          [...notes, ...say([...provenanceOf(audit), ...legendOf(audit)].join(' · '), 'dim')],
+        ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function nothingFound(terminal: Terminal, { project, lookedIn }: Audit, home: string): string[] {
+  const places = lookedIn.map(({ file, found }) => `${shortPath(file, home)}${found ? '' : ' (not there)'}`);
+  return [
+    ...wrap(`No MCP server is set up for ${shortPath(project, home)}. mcptare looked in:`, terminal.columns),
+    ...places.flatMap((place) => wrap(place, terminal.columns, '  ')),
+    ...wrap('Run `mcptare demo` to see the audit of a sample home.', terminal.columns),
+  ];
+}
+
+function legendOf({ servers, builtins }: Audit): string[] {
+  const bases = new Set([
+    ...servers.flatMap((row) => [row.basis, row.onDemandBasis]),
+    ...builtins.map((row) => row.basis),
+  ]);
+  return [
+    ...(bases.has('estimated') ? ['~ estimated'] : []),
+    ...(bases.has('observed') ? ['* observed in history'] : []),
+  ];
+}

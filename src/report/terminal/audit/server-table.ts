@@ -1,0 +1,111 @@
+import type { Audit, AuditServer, AuditTool } from '../../../audit/audit-report.ts';
+import { ago, figure, shortFigure } from '../../../catalog/wording.ts';
+import type { Basis } from '../../../cost/counter.ts';
+import { formatMoney } from '../../../cost/format-money.ts';
+import { table, type Cell, type Column } from '../table.ts';
+import type { Style, Terminal } from '../terminal.ts';
+
+const marks: Record<Basis, string> = { estimated: '~', counted: '', observed: '*' };
+
+const marked = (tokens: number, basis: Basis | null): string =>
+  basis === null ? '-' : tokens === 0 ? '0' : marks[basis] + figure(tokens);
+const offered = (tools: AuditTool[]): number => tools.filter(({ loading }) => loading !== 'removed').length;
+const styled = (style: Style, cells: string[]): Cell[] => cells.map((text) => ({ text, style }));
+const sum = <Item>(items: Item[], part: (item: Item) => number): number =>
+  items.reduce((total, item) => total + part(item), 0);
+
+const builtinLabels = { always: 'Built-in, always sent', deferrable: 'Built-in, deferrable' };
+
+export function serverTable(terminal: Terminal, audit: Audit): string[] {
+  const { servers, totals, builtins, history, basis } = audit;
+  const useColumns: Column[] = [
+    { heading: 'Calls', align: 'right', drop: 1 },
+    { heading: 'Last used', align: 'right', drop: 6 },
+    { heading: 'Results', align: 'right', drop: 3 },
+    { heading: 'Carrying', align: 'right', drop: 5 },
+  ];
+  const columns: Column[] = [
+    { heading: 'Server', minWidth: terminal.columns < 60 ? 10 : 22 },
+    { heading: 'Tools', align: 'right', drop: 4 },
+    { heading: 'Every request', align: 'right' },
+    { heading: 'On demand', align: 'right', drop: 2 },
+    ...(history ? useColumns : []),
+  ];
+  const totalUse = [
+    figure(sum(servers, ({ calls }) => calls ?? 0)),
+    '',
+    shortFigure(sum(servers, ({ use }) => use?.resultTokens ?? 0)),
+    carrying(
+      sum(servers, ({ use }) => use?.carryingCost ?? 0),
+      audit,
+    ),
+  ];
+  const onDemandBasis = servers.some((row) => row.onDemandBasis === 'estimated') ? 'estimated' : basis;
+  const total = [
+    'All MCP',
+    figure(sum(servers, ({ tools }) => offered(tools))),
+    marked(totals.mcpTokens, basis),
+    marked(totals.onDemandTokens, onDemandBasis),
+  ];
+  const shared = totals.sharedMcpTokens > 0 ? [['Shared by servers', '', marked(totals.sharedMcpTokens, basis)]] : [];
+  const own = builtins.flatMap(({ name, tools, residentTokens, onDemandTokens, basis: ownBasis }) =>
+    name === 'resources'
+      ? []
+      : [
+          [
+            builtinLabels[name],
+            figure(offered(tools)),
+            marked(residentTokens, ownBasis),
+            marked(onDemandTokens, ownBasis),
+          ],
+        ],
+  );
+  return table(terminal, columns, [
+    ...servers.map((server) => serverRow(server, audit)),
+    ...shared.map((cells) => styled('dim', cells)),
+    styled('bold', [...total, ...totalUse]),
+    ...own.map((cells) => styled('dim', cells)),
+  ]);
+}
+
+function serverRow(server: AuditServer, audit: Audit): Cell[] {
+  const { name, status, basis, use, calls } = server;
+  const cells = [
+    status === 'connected' || basis === 'observed' ? name : `${name} (${status})`,
+    basis === null ? '-' : figure(offered(server.tools)),
+    marked(server.residentTokens, basis),
+    marked(server.onDemandTokens, server.onDemandBasis),
+    calls === null ? '-' : figure(calls),
+    use?.lastUsed ? ago(audit.generatedAt - use.lastUsed) : '-',
+    use?.resultTokens ? shortFigure(use.resultTokens) : '-',
+    carrying(use?.carryingCost ?? 0, audit),
+  ];
+  return status === 'disabled' ? styled('dim', cells) : cells;
+}
+
+function carrying(cost: number, audit: Audit): string {
+  return formatMoney(cost || null, audit);
+}
+
+/** Every tool of every server, then the client's own, the heaviest first. */
+export function toolTable(terminal: Terminal, { servers, builtins, history }: Audit): string[] {
+  const columns: Column[] = [
+    { heading: 'Tool', minWidth: terminal.columns < 60 ? 12 : 36 },
+    { heading: 'Loading', drop: 3 },
+    { heading: 'Definition', align: 'right' },
+    { heading: 'Every request', align: 'right', drop: 1 },
+    ...(history ? [{ heading: 'Calls', align: 'right', drop: 2 } as const] : []),
+  ];
+  const rows = [...servers, ...builtins].flatMap(({ tools }) =>
+    tools
+      .toSorted((a, b) => b.definitionTokens - a.definitionTokens)
+      .map((tool) => [
+        tool.wireName,
+        tool.loading === 'removed' ? `removed: ${tool.cause}` : tool.loading,
+        marked(tool.definitionTokens, tool.basis),
+        figure(tool.residentTokens),
+        figure(tool.calls ?? 0),
+      ]),
+  );
+  return table(terminal, columns, rows);
+}

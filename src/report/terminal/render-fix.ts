@@ -1,0 +1,59 @@
+import type { AuditFinding } from '../../audit/audit-report.ts';
+import type { Saving } from '../../audit/finding.ts';
+import { describeSaving } from '../audit-wording.ts';
+import { wrap } from './fit.ts';
+import type { Terminal } from './terminal.ts';
+
+export type FixView = { terminal: Terminal; home: string; currency: string };
+
+/** A finding and what it alone would save, in one sentence. */
+export function fixLabel({ message, saving }: Pick<AuditFinding, 'message' | 'saving'>, view: FixView): string {
+  const saves = saving && (saving.tokens > 0 || (saving.moneyPerMonth ?? saving.tokensPerMonth ?? 0) > 0);
+  return message.replaceAll(view.home, '~') + (saves ? ` (saves ${describeSaving(saving, view)})` : '');
+}
+
+export function renderPlan(findings: AuditFinding[], saving: Saving, view: FixView): string {
+  const { terminal } = view;
+  const money = saving.moneyPerMonth === null ? '' : ' at API prices';
+  const total = `${findings.length > 1 ? 'Together they save' : 'It saves'} ${describeSaving(saving, view)}${money}.`;
+  return [
+    terminal.paint('bold', 'To fix'),
+    ...findings.flatMap((finding) => wrap(fixLabel(finding, view), terminal.columns, '  - ')),
+    ...(saving.tokens === 0 && !saving.moneyPerMonth
+      ? []
+      : wrap(total, terminal.columns).map((line) => terminal.paint('green', line))),
+    '\n',
+  ].join('\n');
+}
+
+/** What was not applied: what the user may choose, and what only they can do. */
+export function renderLeft(findings: AuditFinding[], view: FixView): string {
+  const { terminal, home } = view;
+  const section = (heading: string, listed: AuditFinding[]): string[] =>
+    listed.length === 0
+      ? []
+      : [
+          '',
+          terminal.paint('bold', heading),
+          ...listed.flatMap((finding) => [
+            ...wrap(fixLabel(finding, view), terminal.columns, '  - '),
+            ...wrap(howTo(finding).replaceAll(home, '~'), terminal.columns, '    ').map((line) =>
+              terminal.paint('dim', line),
+            ),
+          ]),
+        ];
+  return [
+    ...section(
+      'Left for you to choose',
+      findings.filter(({ fix }) => fix !== 'manual'),
+    ),
+    ...section(
+      'Left for you to do by hand',
+      findings.filter(({ fix }) => fix === 'manual'),
+    ),
+  ].join('\n');
+}
+
+function howTo({ fix, remedy, id }: AuditFinding): string {
+  return fix === 'manual' || remedy.includes('mcptare fix') ? remedy : `${remedy} Apply it with --apply ${id}.`;
+}
