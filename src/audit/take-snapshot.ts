@@ -34,6 +34,8 @@ export type SnapshotOptions = Omit<SetupOptions, 'overrides'> & {
   online?: boolean;
   config?: Config;
   pricing?: Pricing;
+  /** Whose cache holds the vocabulary, when the audited home is not the user's own. */
+  vocabularyHost?: Host;
 };
 
 /** An older conversation says little about the next one. */
@@ -52,6 +54,7 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
     probeSafeServers(host, setup, options.probe),
     loadCounter(host, findModel(setup.model.id)),
     options.online ? import('./advisories/look-up.ts').then(({ lookUp }) => lookUp(host, setup.servers)) : undefined,
+    loadCounter(options.vocabularyHost ?? host, findModel(setup.model.id)),
   ]);
 
   const isHere = projectAt(setup.paths.cwd).includes;

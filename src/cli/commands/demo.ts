@@ -1,0 +1,38 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { auditOf } from '../../audit/audit-of.ts';
+import { writeSampleHome } from '../../audit/sample/write-sample-home.ts';
+import { takeSnapshot } from '../../audit/take-snapshot.ts';
+import { NEWEST_VERSION } from '../../claude-code/versions.ts';
+import { addAuditOutputOptions, showAudit, type AuditOutput } from '../audit-output.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { addMoneyOptions, pricingFrom, type MoneyOptions } from '../money-options.ts';
+
+export function define(command: Command): void {
+  addAuditOutputOptions(addMoneyOptions(command))
+    .addHelpText(
+      'after',
+      examples({ 'mcptare demo': 'see the audit of a made-up user', 'mcptare demo --tools': 'list their tools too' }),
+    )
+    .action(run);
+}
+
+async function run(options: MoneyOptions & AuditOutput): Promise<void> {
+  const machine = currentHost();
+  const home = realpathSync(mkdtempSync(join(tmpdir(), 'mcptare-sample-')));
+  try {
+    const host = writeSampleHome(home, machine);
+    const snapshot = await takeSnapshot(host, {
+      version: NEWEST_VERSION,
+      probe: { cachedOnly: true },
+      pricing: pricingFrom(options, {}),
+      vocabularyHost: machine,
+    });
+    await showAudit({ ...auditOf(snapshot), sample: true }, host, options);
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+}
