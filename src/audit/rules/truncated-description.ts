@@ -27,11 +27,9 @@ export function truncatedDescription({ scenario, setup }: Snapshot): Finding[] {
         ...aboutServer('truncated-description', server),
         severity: 'info',
         message: `Claude Code cuts ${what.join(' and ')} of ${server.name}, so the model never reads the end`,
-        evidence: cut
-          .slice(0, MOST_EVIDENCE)
-          .map(({ name, length, cap }) => ({
-            text: `${name}: ${figure(cap)} of ${figure(length)} characters are sent`,
-          })),
+        evidence: cut.slice(0, MOST_EVIDENCE).map(({ name, length, cap }) => ({
+          text: `${name}: ${figure(cap)} of ${figure(length)} characters are sent`,
+        })),
         remedy: `Ask its authors to shorten the text${raise}.`,
       },
     ];
