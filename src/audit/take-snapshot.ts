@@ -52,9 +52,8 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
   const [history, probes, counter, lookups] = await Promise.all([
     reading,
     probeSafeServers(host, setup, options.probe),
-    loadCounter(host, findModel(setup.model.id)),
-    options.online ? import('./advisories/look-up.ts').then(({ lookUp }) => lookUp(host, setup.servers)) : undefined,
     loadCounter(options.vocabularyHost ?? host, findModel(setup.model.id)),
+    options.online ? import('./advisories/look-up.ts').then(({ lookUp }) => lookUp(host, setup.servers)) : undefined,
   ]);
 
   const isHere = projectAt(setup.paths.cwd).includes;

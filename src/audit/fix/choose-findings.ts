@@ -10,7 +10,7 @@ import type { Snapshot } from '../snapshot.ts';
 import { proposePin } from '../verdicts/judge-pin.ts';
 import { proposeTrim, savingOfDenying } from '../verdicts/judge-trim.ts';
 import { doubtAboutSilence } from '../verdicts/judge-unused.ts';
-import { findingFor, savingWithout } from '../verdicts/judgement.ts';
+import { findingFor, savingIfOff } from '../verdicts/judgement.ts';
 
 const actions = ['pin', 'trim', 'scope', 'replace', 'disable'] as const;
 type Action = (typeof actions)[number];
@@ -70,7 +70,7 @@ const proposals: Record<Action, (server: Judged) => Finding | undefined> = {
       evidence: [],
       advice: 'Its entry stays.',
       remedy: disableServer(server.snapshot.setup, server.name, server.reach),
-      saving: savingWithout(server),
+      saving: savingIfOff(server),
     }),
 };
 

@@ -2,9 +2,7 @@ import { findingFor, type Judge } from './judgement.ts';
 
 /** A server that cannot be used has no calls, and that says nothing of whether it is wanted. */
 export const judgeBroken: Judge = (server) => {
-  const { name, status, statusReason, active, snapshot } = server;
-  // The config's rules report an entry that Claude Code skips.
-  if (!active) return status === 'failed' ? { verdict: 'repair', reason: statusReason ?? 'invalid entry' } : undefined;
+  const { name, status, statusReason, snapshot } = server;
   const lastSeen = snapshot.observation?.unavailable.find((entry) => entry.server === name)?.reason;
   const isSignedOut = lastSeen === 'needs-auth' && status !== 'failed';
   const reason =

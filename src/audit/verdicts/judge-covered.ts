@@ -1,6 +1,6 @@
 import { disableServer } from '../../claude-code/edits/disable-server.ts';
 import { isWorthwhile } from '../saving.ts';
-import { findingFor, quoted, savingWithout, type Judge } from './judgement.ts';
+import { findingFor, quoted, savingIfOff, type Judge } from './judgement.ts';
 import { overlapOf } from './overlap-of.ts';
 
 /** A server whose job Claude Code already does, at a cost that matters. */
@@ -8,7 +8,7 @@ export const judgeCovered: Judge = (server) => {
   const { name, snapshot, reach } = server;
   const reason = overlapOf(server);
   // With few tokens at stake, the user's own preference for a server is reason enough.
-  const saving = reason === undefined ? undefined : savingWithout(server);
+  const saving = reason === undefined ? undefined : savingIfOff(server);
   if (reason === undefined || !saving || !isWorthwhile({ ...saving, moneyPerMonth: null }, snapshot.pricing))
     return undefined;
   const finding = findingFor(server, {

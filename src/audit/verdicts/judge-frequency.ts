@@ -1,6 +1,6 @@
 import { plural } from '../../catalog/wording.ts';
 import { disableServer } from '../../claude-code/edits/disable-server.ts';
-import { findingFor, quoted, savingWithout, type Case, type Judgement } from './judgement.ts';
+import { findingFor, quoted, savingIfOff, type Case, type Judgement } from './judgement.ts';
 import { overlapOf } from './overlap-of.ts';
 import { isEnough } from './record-of.ts';
 
@@ -26,7 +26,7 @@ export function judgeFrequency(server: Case): Judgement {
     evidence: [`${describeFrequency(server)}, ${plural(record.use!.uses, 'time')} in all`],
     advice: `If you can do without it, run \`mcptare fix --disable ${quoted(name)}\`, or keep it in a profile.`,
     remedy: disableServer(snapshot.setup, name, reach),
-    saving: savingWithout(server),
+    saving: savingIfOff(server),
   });
   return { verdict: 'keep', reason, finding };
 }

@@ -8,7 +8,7 @@ import { workloadOf } from '../../claude-code/transcripts/workload-of.ts';
 import { footprint } from '../../cost/footprint.ts';
 import { isWorthwhile, savingBetween } from '../saving.ts';
 import { doubtAboutSilence } from './judge-unused.ts';
-import { findingFor, quoted, savingWithout, type Case, type Judge, type Judgement } from './judgement.ts';
+import { findingFor, quoted, savingIfOff, type Case, type Judge, type Judgement } from './judgement.ts';
 import { availabilities, describeChances, isEnough, isProjectsOwn } from './record-of.ts';
 
 /** Subagents that come with Claude Code have no file to hold a server. */
@@ -25,7 +25,7 @@ function toOthers(server: Case): Judgement | undefined {
     return undefined;
   const reason = `used in ${plural(projects.length, 'other project')}, but not in ${describeChances(record.chancesHere)} here`;
   const remedy = disableServer(snapshot.setup, name, 'here');
-  return scoped(server, reason, 'to switch it off in this project', { remedy, saving: savingWithout(server) });
+  return scoped(server, reason, 'to switch it off in this project', { remedy, saving: savingIfOff(server) });
 }
 
 function toAgent(server: Case): Judgement | undefined {
@@ -33,7 +33,7 @@ function toAgent(server: Case): Judgement | undefined {
   const [{ agent } = { agent: null }, ...others] = record.use!.agents;
   if (agent === null || others.length > 0 || builtinAgents.has(agent)) return undefined;
   const remedy = scopeToAgent(snapshot.setup, name, agent);
-  const saving = savingWithout(server);
+  const saving = savingIfOff(server);
   return scoped(server, `only the subagent ${agent} uses it`, "to move it to that subagent's file", { remedy, saving });
 }
 
@@ -47,7 +47,7 @@ function toThisOne(server: Case): Judgement | undefined {
   const { chances } = availabilities(snapshot, elsewhere, [server]).get(name)!;
   const { scenario, counter, pricing, since } = snapshot;
   const without = footprint({ ...scenario, servers: scenario.servers.filter((other) => other.name !== name) }, counter);
-  if (!isEnough(chances) || !isWorthwhile(savingWithout(server), pricing)) return undefined;
+  if (!isEnough(chances)) return undefined;
   const there = savingBetween(snapshot.footprint, without, workloadOf(selectHistory(elsewhere, { since }), pricing));
   if (!isWorthwhile(there, pricing)) return undefined;
   const others = [...new Set(elsewhere.conversations.map(({ project }) => project))];

@@ -1,3 +1,4 @@
+import type { Verdict } from '../audit-report.ts';
 import type { Finding } from '../finding.ts';
 import { standingsOf } from '../server-status.ts';
 import type { Snapshot } from '../snapshot.ts';
@@ -20,17 +21,18 @@ export function casesOf(snapshot: Snapshot, reach: Case['reach'] = 'here'): Case
 
 /** `findings` are those of the config's rules, which know what is unmaintained or vulnerable. */
 export function judgeServer(server: Case, findings: Finding[]): Judgement {
-  const advisory = (...rules: string[]): Judgement | undefined => {
+  const byRule = (verdict: Verdict, ...rules: string[]): Judgement | undefined => {
     const finding = findings.find(({ rule, server: name }) => name === server.name && rules.includes(rule));
-    return finding && { verdict: 'replace', reason: finding.message, finding };
+    return finding && { verdict, reason: finding.message, finding };
   };
   if (!server.active)
-    return judgeBroken(server) ?? { verdict: 'unknown', reason: server.statusReason ?? server.status };
+    return byRule('repair', 'invalid-server') ?? { verdict: 'unknown', reason: server.statusReason ?? server.status };
   return (
-    advisory('malicious-server') ??
+    byRule('replace', 'malicious-server') ??
+    byRule('repair', 'missing-command') ??
     judgeBroken(server) ??
     judgeUnused(server) ??
-    advisory('vulnerable-server', 'archived-server') ??
+    byRule('replace', 'vulnerable-server', 'archived-server') ??
     ((server.record.use?.uses ?? 0) > 0 ? judgeUsed(server) : unknown(server))
   );
 }

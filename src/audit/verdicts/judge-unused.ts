@@ -2,7 +2,7 @@ import { isJsonObject } from '../../catalog/json.ts';
 import { plural } from '../../catalog/wording.ts';
 import { disableServer } from '../../claude-code/edits/disable-server.ts';
 import type { Setup } from '../../claude-code/setup.ts';
-import { findingFor, savingWithout, type Case, type Judge } from './judgement.ts';
+import { findingFor, savingIfOff, type Case, type Judge } from './judgement.ts';
 import { describeChances, enoughEvidence, isEnough } from './record-of.ts';
 
 /** The one verdict that `fix --yes` acts on by taking something away. Any sign of use, in any project, rules it out. */
@@ -10,7 +10,7 @@ export const judgeUnused: Judge = (server) => {
   const { name, snapshot, record, reach } = server;
   if ((record.use?.uses ?? 0) > 0 || doubtAboutSilence(server) !== undefined) return undefined;
   const reason = `never used in ${describeChances(record.chances)}`;
-  const saving = savingWithout(server);
+  const saving = savingIfOff(server);
   const finding = findingFor(server, {
     rule: 'unused-server',
     severity: 'warning',
@@ -20,7 +20,7 @@ export const judgeUnused: Judge = (server) => {
     remedy: disableServer(snapshot.setup, name, reach),
     saving,
     // With `auto`, a smaller stack can fall below the threshold and be loaded whole.
-    safe: saving.tokens >= 0,
+    safe: (saving?.tokens ?? 0) >= 0,
   });
   return { verdict: 'disable', reason, finding };
 };

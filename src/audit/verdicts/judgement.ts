@@ -1,7 +1,8 @@
 import type { Remedy } from '../../claude-code/edits/remedy.ts';
 import type { Verdict } from '../audit-report.ts';
 import type { Finding, Saving } from '../finding.ts';
-import { savingOf } from '../saving.ts';
+import { aboutServer, remedied } from '../rules/finding-parts.ts';
+import { savingWithout } from '../rules/saving-without.ts';
 import type { Standing } from '../server-status.ts';
 import type { Snapshot } from '../snapshot.ts';
 import type { UseRecord } from './record-of.ts';
@@ -27,23 +28,21 @@ type Proposal = Pick<Finding, 'rule' | 'severity' | 'message' | 'saving' | 'safe
   remedy?: Remedy;
 };
 
-export function findingFor({ name, file, line }: Case, { advice, remedy, evidence, ...rest }: Proposal): Finding {
-  const isEditable = remedy !== undefined && remedy.edits.length > 0;
+export function findingFor(server: Case, { rule, advice, remedy, evidence, safe, ...rest }: Proposal): Finding {
+  const { file, line } = server;
+  const means = remedied(remedy ?? { edits: [], manual: [] }, advice);
   return {
+    ...aboutServer(rule, server),
     ...rest,
-    id: `${rest.rule}:${name}`,
-    server: name,
+    ...means,
     evidence: [...evidence.map((text) => ({ text })), ...(file ? [{ text: 'configured here', file, line }] : [])],
-    remedy: [...(isEditable || !remedy?.manual.length ? [advice] : []), ...(remedy?.manual ?? [])].join(' '),
-    edits: isEditable ? remedy.edits : undefined,
-    safe: isEditable && rest.safe,
+    safe: means.edits && safe,
   };
 }
 
-export function savingWithout({ snapshot, name }: Case): Saving {
-  const catalogs = new Map(snapshot.catalogs);
-  catalogs.delete(name);
-  return savingOf(snapshot, snapshot.predict({ catalogs }));
+/** Undefined when the server's size is unknown. */
+export function savingIfOff({ snapshot, name }: Case): Saving | undefined {
+  return savingWithout(snapshot, name);
 }
 
 /** A server's name as an argument in a command that the user can paste. */

@@ -71,7 +71,7 @@ export function serverTable(terminal: Terminal, audit: Audit): string[] {
 function serverRow(server: AuditServer, audit: Audit): Cell[] {
   const { name, status, basis, use, calls } = server;
   const cells = [
-    status === 'connected' || basis === 'observed' ? name : `${name} (${status})`,
+    status === 'connected' || (server.scope === 'connector' && basis !== null) ? name : `${name} (${status})`,
     basis === null ? '-' : figure(offered(server.tools)),
     marked(server.residentTokens, basis),
     marked(server.onDemandTokens, server.onDemandBasis),
