@@ -20,6 +20,7 @@ import { loadCounter } from '../counting/load-counter.ts';
 import { McptareError } from '../error.ts';
 import type { Host } from '../system/host.ts';
 import { probeServers, type ProbeOptions } from '../upstream/probe-servers.ts';
+import { isMalicious } from './advisories/advisories-for.ts';
 import { configChangedAt } from './observed/config-changed-at.ts';
 import { withoutDisabledConnectors } from './observed/connectors.ts';
 import { findDisagreement } from './observed/find-disagreement.ts';
@@ -117,7 +118,7 @@ function withVersionInUse(host: Host, setup: Setup, { conversations }: History, 
 
 export function probeSafeServers(host: Host, setup: Setup, options?: ProbeOptions): Promise<Map<string, Probe>> {
   const servers = setup.servers.flatMap(({ name, config, safeToStart }) =>
-    safeToStart && config ? [{ name, config }] : [],
+    safeToStart && config && !isMalicious({ config }) ? [{ name, config }] : [],
   );
   return probeServers({ ...host, cwd: setup.processCwd, env: setup.processEnv }, servers, options);
 }

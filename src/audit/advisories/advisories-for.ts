@@ -42,6 +42,11 @@ export function advisoriesFor(server: { config?: ServerConfig }, lookups?: Looku
     .filter(({ archived, deprecated, flaws }) => archived || deprecated || flaws.length > 0);
 }
 
+/** Such a server is never started, not even to list its tools. */
+export function isMalicious(server: { config?: ServerConfig }): boolean {
+  return advisoriesFor(server).some(({ flaws }) => flaws.some(({ malicious }) => malicious));
+}
+
 function advisoryOf(found: Package, lookup: Lookup | undefined): Advisory {
   const known = KNOWN_PACKAGES.find(({ ecosystem, name, image }) =>
     found.ecosystem === 'docker' ? image === found.name : ecosystem === found.ecosystem && name === found.name,

@@ -26,7 +26,7 @@ function findingOf(setup: Setup, server: SetupServer, advisory: Advisory): Findi
   const runs = `${server.name} runs ${[advisory.package.name, version].filter(Boolean).join(' ')}`;
   const evidence = [
     evidenceAt(server.origin, advisory.package.spec),
-    ...flaws.map(({ id, summary }) => ({ text: `${id}: ${summary}` })),
+    ...flaws.map(({ id, summary }) => ({ text: `${summary} (${id})` })),
     ...(archived ? [{ text: `archived by its authors, as of the list of ${LIST_DATE}` }] : []),
     ...(deprecated ? [{ text: `its registry says: ${deprecated}` }] : []),
   ];

@@ -1,0 +1,141 @@
+import type { Catalog } from '../../catalog/catalog.ts';
+import type { Probe } from '../../catalog/probe.ts';
+import { offersResources, predictScenario } from '../../claude-code/predict-scenario.ts';
+import { readSetup } from '../../claude-code/read-setup.ts';
+import type { Setup, SetupServer } from '../../claude-code/setup.ts';
+import type { Counter } from '../../cost/counter.ts';
+import { estimatingCounter } from '../../cost/estimator.ts';
+import { footprint, type Footprint } from '../../cost/footprint.ts';
+import { findModel } from '../../cost/model.ts';
+import type { Scenario, SizedCatalog } from '../../cost/scenario.ts';
+import { loadCounter } from '../../counting/load-counter.ts';
+import { McptareError } from '../../error.ts';
+import type { Host } from '../../system/host.ts';
+import type { ProbeOptions } from '../../upstream/probe-servers.ts';
+import { isMalicious } from '../advisories/advisories-for.ts';
+import { probeSafeServers } from '../take-snapshot.ts';
+import { digestOf, savedCatalog, type Baseline } from './baseline.ts';
+
+export type MeasureOptions = {
+  version?: string;
+  model?: string;
+  trustProject?: boolean;
+  /** Leave out the user's own settings and servers, which a CI runner does not have. */
+  projectOnly?: boolean;
+  /** Absent: start nothing. */
+  probe?: ProbeOptions;
+  baseline?: Baseline;
+  /** The result will replace the baseline, so it need not be comparable with it. */
+  rewriting?: boolean;
+};
+
+export type Measured = {
+  setup: Setup;
+  scenario: Scenario;
+  footprint: Footprint;
+  /** The servers whose sizes are the baseline's. */
+  saved: string[];
+  /** What to save as the next baseline. */
+  record: Baseline;
+};
+
+const REWRITE = 'Write it again with --update-baseline.';
+
+/** Sizes every server that a teammate who approves this project would load. It reads no history and no cached catalog. */
+export async function measure(host: Host, options: MeasureOptions): Promise<Measured> {
+  const { baseline, rewriting, projectOnly = baseline?.projectOnly } = options;
+  const pinned = rewriting ? undefined : baseline;
+  const flags = projectOnly ? { settingSources: ['project'] } : {};
+  const own = readSetup(host, {
+    version: options.version ?? pinned?.claudeVersion.value,
+    flags,
+    trustProject: options.trustProject,
+  });
+  const model = options.model ?? (own.model.origin?.source === 'project' ? undefined : pinned?.model.id);
+  const setup = readSetup(host, { version: own.version, model, flags, trustProject: true });
+  const counter = await comparableCounter(host, setup, pinned);
+
+  const active = setup.servers.filter(({ state }) => state === 'active');
+  const startable = own.servers.filter(({ name, scope }) =>
+    active.some((server) => server.name === name && server.scope === scope),
+  );
+  const probes = options.probe
+    ? await probeSafeServers(host, { ...own, servers: startable }, { ...options.probe, refresh: true })
+    : new Map<string, Probe>();
+  const usable = baseline && countsAlike(baseline, counter) ? baseline : undefined;
+  const catalogs = new Map<string, Catalog | SizedCatalog>();
+  const unsized: string[] = [];
+  for (const server of active) {
+    const probe = probes.get(server.name);
+    const saved = usable?.servers.find(({ name }) => name === server.name);
+    const isCurrent = saved && (saved.entry ?? digestOf(server)) === digestOf(server);
+    if (probe?.catalog && !probe.fault) catalogs.set(server.name, probe.catalog);
+    else if (usable && isCurrent) catalogs.set(server.name, savedCatalog(saved, usable));
+    else
+      unsized.push(
+        `  ${server.name}: ${whyUnprobed(server, probe, options)}; ${saved ? 'its entry has changed since the baseline' : 'it is in no baseline'}`,
+      );
+  }
+  if (unsized.length > 0)
+    throw new McptareError('unmeasured-server', ['Some servers could not be measured:', ...unsized].join('\n'), {
+      hint: "Add --trust-project to start a checkout's own servers. Or run `mcptare check --update-baseline` where they do start, and commit the file.",
+    });
+
+  const scenario = predictScenario(setup, catalogs, counter);
+  const sizes = footprint(scenario, counter);
+  const servers = sizes.servers.map(({ name, residentTokens, instructionTokens, tools }, index) => {
+    const server = active.find((candidate) => candidate.name === name)!;
+    const causes = scenario.servers[index]!.tools.map(({ cause }) => cause);
+    return {
+      name,
+      scope: server.scope,
+      entry: digestOf(server),
+      resources: offersResources(catalogs.get(name)!),
+      residentTokens,
+      instructionTokens,
+      tools: tools.map(({ wireName, definitionTokens }, at) => ({ wireName, cause: causes[at]!, definitionTokens })),
+    };
+  });
+  const record: Baseline = {
+    schemaVersion: 1,
+    claudeVersion: { value: setup.version.value },
+    model: { id: setup.model.id },
+    basis: counter.basis,
+    projectOnly,
+    totals: { mcpTokens: sizes.mcpTokens },
+    servers,
+  };
+  const saved = [...catalogs].filter(([, catalog]) => 'sizes' in catalog).map(([name]) => name);
+  return { setup, scenario, footprint: sizes, saved, record };
+}
+
+/** A difference between two tokenizers, or between a count and an estimate, is no change in the servers. */
+async function comparableCounter(host: Host, setup: Setup, baseline: Baseline | undefined): Promise<Counter> {
+  const model = findModel(setup.model.id);
+  const counter = baseline?.basis === 'estimated' ? estimatingCounter(model) : await loadCounter(host, model);
+  if (!baseline || countsAlike(baseline, counter)) return counter;
+  if (findModel(baseline.model.id).family !== model.family)
+    throw new McptareError(
+      'other-tokenizer',
+      `The baseline is for ${baseline.model.id}, and ${model.id} counts tokens differently`,
+      { hint: REWRITE },
+    );
+  throw new McptareError(
+    'no-vocabulary',
+    `The baseline holds exact counts, and here they could only be estimated: ${counter.whyEstimated}`,
+    {
+      hint: 'Allow the download, or set MCPTARE_VOCABULARY to a folder that holds the vocabulary.',
+    },
+  );
+}
+
+function countsAlike({ model, basis }: Baseline, counter: Counter): boolean {
+  return findModel(model.id).family === counter.family && (basis === 'estimated') === (counter.basis === 'estimated');
+}
+
+function whyUnprobed(server: SetupServer, probe: Probe | undefined, options: MeasureOptions): string {
+  if (probe) return probe.error ?? probe.status;
+  if (!options.probe) return '--no-probe starts nothing';
+  if (isMalicious(server)) return 'it runs a package that is known to be malicious';
+  return server.unsafeReason ?? 'you have not trusted this project, or not approved it';
+}

@@ -1,0 +1,110 @@
+import { writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { lookUp } from '../../audit/advisories/look-up.ts';
+import { readBaseline, writeBaseline } from '../../audit/check/baseline.ts';
+import { checkOf, type Check } from '../../audit/check/check-of.ts';
+import { measure } from '../../audit/check/measure.ts';
+import { realPath } from '../../claude-code/settings/find-paths.ts';
+import { loadConfig } from '../../config/load-config.ts';
+import { McptareError } from '../../error.ts';
+import { checkMarkdown } from '../../report/check-markdown.ts';
+import { githubAnnotations } from '../../report/github-annotations.ts';
+import { checkScreen } from '../../report/terminal/check-screen.ts';
+import type { Host } from '../../system/host.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { duration, wholeNumber } from '../option-parsers.ts';
+import { currentTerminal, notify, print, printJson } from '../output.ts';
+import { probeOptionsFrom, type SnapshotFlags } from '../snapshot-options.ts';
+
+type Options = SnapshotFlags & {
+  budget?: number;
+  baseline?: string;
+  tolerance?: number;
+  updateBaseline?: boolean;
+  projectOnly?: boolean;
+  timeout?: number;
+  markdown?: string | true;
+  annotations?: boolean;
+  json?: boolean;
+};
+
+const DEFAULT_BASELINE = 'mcptare-baseline.json';
+
+/** A CI runner has no package cached, so a first `npx` takes longer than the audit would wait. */
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+export function define(command: Command): void {
+  command
+    .option('--budget <tokens>', 'fail when MCP servers add more than this to every request', wholeNumber)
+    .option(
+      '--baseline <file>',
+      `fail when they add more than this file says (default: ${DEFAULT_BASELINE}, if it exists)`,
+    )
+    .option('--tolerance <tokens>', 'the increase over the baseline that still passes (default: 0)', wholeNumber)
+    .option('--update-baseline', "save today's sizes as the baseline")
+    .option('--project <dir>', 'the project to check (default: this folder)')
+    .option('--project-only', 'leave out your own settings and servers; a baseline remembers this')
+    .option('--trust-project', "start this project's own servers; a CI checkout needs it")
+    .option('--no-probe', "start no server: use the baseline's sizes")
+    .option('--timeout <time>', 'how long to wait for a server (default: 30s)', duration)
+    .option('--model <id>', "count for this model (default: the project's or the baseline's)")
+    .option('--claude-version <version>', "predict for this Claude Code (default: the baseline's)")
+    .option('--online', "send the servers' package names to OSV, npm and PyPI, to look for advisories")
+    .option('--markdown [file]', 'write Markdown for a pull request, to a file or to standard output')
+    .option('--annotations', 'print GitHub annotations (the default in GitHub Actions)')
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      examples({
+        'mcptare check --budget 2000 --trust-project': 'hold a budget in CI',
+        'mcptare check --update-baseline --project-only': 'save a baseline to commit',
+        'mcptare check --no-probe --markdown "$GITHUB_STEP_SUMMARY"': 'check against it, and start nothing',
+      }),
+    )
+    .action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  const host = currentHost(options.project);
+  const { budget, tolerance, model, trustProject, projectOnly, updateBaseline: rewriting } = options;
+  const file = options.baseline === undefined ? join(host.cwd, DEFAULT_BASELINE) : resolve(options.baseline);
+  const baseline = readBaseline(file);
+  if (!baseline && !rewriting && (options.baseline !== undefined || tolerance !== undefined))
+    throw new McptareError('missing-baseline', `There is no baseline ${file}`, {
+      hint: 'Write it with --update-baseline.',
+    });
+  const config = await loadConfig(host);
+  const probe = options.probe
+    ? { ...probeOptionsFrom(options), timeoutMs: options.timeout ?? DEFAULT_TIMEOUT_MS }
+    : undefined;
+  const version = options.claudeVersion;
+  const measured = await measure(host, { version, model, trustProject, projectOnly, probe, baseline, rewriting });
+  const lookups = options.online ? await lookUp(host, measured.setup.servers) : undefined;
+  const limits = { budget, tolerance, baseline: rewriting ? undefined : baseline };
+  const check = checkOf(measured, limits, { home: host.home, config, lookups });
+  report(host, check, options);
+  if (rewriting) {
+    writeBaseline(file, measured.record);
+    const hasPersonal = measured.record.servers.some(({ scope }) => scope !== 'project');
+    notify(`Wrote ${file}.${hasPersonal ? ' It names servers of your own; --project-only leaves them out.' : ''}`);
+  }
+  if (!check.passed) process.exitCode = 1;
+}
+
+function report(host: Host, check: Check, { markdown, json, annotations }: Options): void {
+  if (typeof markdown === 'string') writeFileSync(markdown, checkMarkdown(check));
+  if (json) printJson(check);
+  else
+    print(
+      markdown === true
+        ? checkMarkdown(check)
+        : checkScreen(currentTerminal(), check, { home: host.home, project: host.cwd }),
+    );
+  if (!annotations && host.env.GITHUB_ACTIONS !== 'true') return;
+  // GitHub reads both streams, so JSON and Markdown keep standard output to themselves.
+  const write = json || markdown === true ? notify : print;
+  for (const line of githubAnnotations(check.findings, realPath(host.env.GITHUB_WORKSPACE ?? process.cwd())))
+    write(line);
+}

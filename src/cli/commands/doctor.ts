@@ -1,0 +1,31 @@
+import type { Command } from 'commander';
+import { diagnosisOf } from '../../audit/diagnosis-of.ts';
+import { doctorScreen } from '../../report/terminal/doctor-screen.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { currentTerminal, print, printJson } from '../output.ts';
+import { addSnapshotOptions, snapshotFrom, type SnapshotFlags } from '../snapshot-options.ts';
+
+type Options = SnapshotFlags & { files?: boolean; json?: boolean };
+
+export function define(command: Command): void {
+  addSnapshotOptions(command)
+    .option('--files', 'list every config file that Claude Code looks for')
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      examples({
+        'mcptare doctor': 'find what turned deferral off, and config that has no effect',
+        'mcptare doctor --no-probe --files': 'start no server, and list the files that were read',
+        'mcptare doctor --online': 'also ask OSV, npm and PyPI about your servers',
+      }),
+    )
+    .action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  const snapshot = await snapshotFrom(currentHost(options.project), options);
+  const diagnosis = diagnosisOf(snapshot);
+  if (options.json) return printJson(diagnosis);
+  print(doctorScreen(currentTerminal(), diagnosis, { home: snapshot.home, now: snapshot.now, files: options.files }));
+}

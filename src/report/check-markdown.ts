@@ -1,0 +1,21 @@
+import type { Check } from '../audit/check/check-of.ts';
+import { checkSummary } from './check-summary.ts';
+import { markdownTable, markdownText } from './markdown.ts';
+
+/** A check, as a comment on a pull request or the summary of a job. */
+export function checkMarkdown(check: Check): string {
+  const { headline, headings, rows, footer } = checkSummary(check);
+  const findings = check.findings.map(({ severity, message, evidence, remedy }) =>
+    [
+      `- **${severity}:** ${markdownText(`${message}. ${remedy.replaceAll('`', '"')}`)}`,
+      ...evidence.map(({ text }) => `  - ${markdownText(text)}`),
+    ].join('\n'),
+  );
+  const parts = [
+    `### ${headline}`,
+    findings.join('\n'),
+    rows.length > 0 && markdownTable(headings, rows, 2),
+    markdownText(footer),
+  ];
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
+}

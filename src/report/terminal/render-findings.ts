@@ -1,0 +1,47 @@
+import { sep } from 'node:path';
+import { figure } from '../../catalog/wording.ts';
+import type { Evidence, Finding, Saving } from '../../audit/finding.ts';
+import { formatMoney } from '../../cost/format-money.ts';
+import { wrap } from './fit.ts';
+import { plain } from './plain.ts';
+import type { Style, Terminal } from './terminal.ts';
+
+type Place = { home: string; project: string };
+type Context = Place & { currency: string };
+
+const STYLES: Record<Finding['severity'], Style> = { error: 'red', warning: 'yellow', info: 'cyan' };
+const INDENT = '  ';
+
+/** Each finding in full, after an empty line: its id, evidence, saving and remedy. */
+export function renderFindings(terminal: Terminal, findings: Omit<Finding, 'edits'>[], context: Context): string[] {
+  const indented = (text: string, mark = ''): string[] =>
+    wrap(withShortPaths(text, context), terminal.columns, INDENT + mark);
+  return findings.flatMap(({ severity, id, message, evidence, saving, remedy }) => [
+    '',
+    `${terminal.paint(STYLES[severity], severity)} ${terminal.paint('dim', plain(id))}`,
+    ...indented(`${message}.`).map((line) => terminal.paint('bold', line)),
+    ...renderEvidence(terminal, evidence, context),
+    ...(saving && saving.tokens > 0 ? indented(costOf(saving, context)) : []),
+    ...indented(remedy, '→ '),
+  ]);
+}
+
+export function renderEvidence(terminal: Terminal, evidence: Evidence[], where: Place): string[] {
+  return evidence.flatMap(({ text, file, line }) => {
+    const place = file ? `${withShortPaths(file, where)}${line ? `:${line}` : ''}  ` : '';
+    return wrap(place + text, terminal.columns, INDENT, INDENT + INDENT).map((row) => terminal.paint('dim', row));
+  });
+}
+
+function withShortPaths(text: string, { home, project }: Place): string {
+  const inProject =
+    (home + sep).startsWith(project + sep) || project === sep ? text : text.replaceAll(project + sep, '');
+  return inProject.replaceAll(home + sep, `~${sep}`);
+}
+
+function costOf({ tokens, mcpTokens, builtinTokens, moneyPerMonth }: Saving, context: Context): string {
+  const parts =
+    builtinTokens > 0 ? ` (${figure(mcpTokens)} for MCP, ${figure(builtinTokens)} for Claude Code's own tools)` : '';
+  const money = moneyPerMonth === null ? '' : `, and ${formatMoney(moneyPerMonth, context)} a month at API prices`;
+  return `Fixing it saves ${figure(tokens)} tokens a request${parts}${money}.`;
+}
