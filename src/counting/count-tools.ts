@@ -1,8 +1,8 @@
 import type { ApiTool } from '../catalog/tool.ts';
-import type { Count } from '../cost/counter.ts';
-import type { Model, TokenizerFamily } from '../cost/model.ts';
+import type { Count, Counter } from '../cost/counter.ts';
+import type { TokenizerFamily } from '../cost/model.ts';
+import type { Advice } from '../cost/shrink/shrink-advice.ts';
 import type { Host } from '../system/host.ts';
-import { loadCounter } from './load-counter.ts';
 import { verifyCounts } from './verify-counts.ts';
 
 /** `tokens` is the definitions alone, with no frame or preamble. */
@@ -15,15 +15,18 @@ export type ToolCount = Count & {
   verification?: { offlineTokens: number; apiTokens: number } | { reason: string };
   /** Always our own counts, in the order given. */
   tools: { name: string; tokens: number }[];
+  /** Of a running server. The two sizes are what Claude Code sends while its tools are deferred. */
+  server?: { name: string; version?: string; nameTokens: number; instructionTokens: number };
+  advice?: Advice[];
 };
 
 export async function countTools(
   host: Host,
   list: ApiTool[],
-  model: Model,
+  counter: Counter,
   { verify = false } = {},
 ): Promise<ToolCount> {
-  const counter = await loadCounter(host, model);
+  const { model } = counter;
   const tools = list.map((tool) => ({ name: tool.name, tokens: counter.tool(tool) }));
   const offline: ToolCount = {
     tokens: tools.reduce((sum, { tokens }) => sum + tokens, 0),

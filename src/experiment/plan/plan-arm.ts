@@ -11,7 +11,7 @@ import type { Setup } from '../../claude-code/setup.ts';
 import { wireName } from '../../claude-code/wire-name.ts';
 import type { ArmDefinition, GatewayDefinition } from '../../config/experiment-schema.ts';
 import { findProfile } from '../../config/find-profile.ts';
-import { footprint } from '../../cost/footprint.ts';
+import { footprint, type Footprint } from '../../cost/footprint.ts';
 import { McptareError } from '../../error.ts';
 import type { ArmRecord } from '../experiment-record.ts';
 import type { Lab } from '../lab.ts';
@@ -27,6 +27,7 @@ export type Arm = {
   settings: JsonObject;
   /** The user's setup with the arm's settings above it. */
   setup: Setup;
+  predicted: Footprint;
   servers: Stocked[];
   /** False when the arm asks for no server at all. */
   takesServers: boolean;
@@ -71,7 +72,7 @@ export async function planArm(lab: Lab, definition: ArmDefinition, stock: Stock,
   const setup = readSetup(lab.host, { version: lab.setup.version, trustProject: options.trustProject, model, flags });
   const counter = await lab.counterFor(setup.model.id);
   const scenario = predictScenario(setup, catalogsOf({ servers, gateway, setup }), counter);
-  const { residentTokens, mcpTokens, window } = footprint(scenario, counter);
+  const predicted = footprint(scenario, counter);
   // These versions would take our own address as a reason to stop deferring.
   if (!lab.live && setup.behaviour.customUrlTurnsSearchOff && scenario.toolSearch.cause === 'default') {
     settings.env = { ...objectOf(settings.env), ENABLE_TOOL_SEARCH: 'true' };
@@ -81,14 +82,15 @@ export async function planArm(lab: Lab, definition: ArmDefinition, stock: Stock,
       name: definition.name,
       changes: changesOf(definition),
       model: setup.model.id,
-      window,
+      window: predicted.window,
       servers: servers.map(({ name }) => name),
-      predictedTokens: residentTokens,
-      predictedServerTokens: mcpTokens,
+      predictedTokens: predicted.residentTokens,
+      predictedServerTokens: predicted.mcpTokens,
     },
     model,
     settings,
     setup,
+    predicted,
     servers,
     takesServers: chosen?.length !== 0,
     gateway,

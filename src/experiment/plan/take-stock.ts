@@ -62,7 +62,7 @@ function fromSetup(server: SetupServer): Stocked {
 function fromProbe({ status, catalog, error }: Probe, live: boolean): Partial<Stocked> {
   if (status === 'connected') return { catalog };
   // Claude Code may hold a sign-in that we never read.
-  return live && status === 'needs-auth' ? {} : { leftOut: `it ${error ?? status}` };
+  return live && status === 'needs-auth' ? {} : { leftOut: error ?? status };
 }
 
 function fromFile(name: string, entry: JsonObject, folder: string, env: Record<string, string>): Stocked {

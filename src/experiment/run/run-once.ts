@@ -2,16 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { JsonObject } from '../../catalog/json.ts';
 import { breakdownOf, serversPart } from '../../claude-code/headless/breakdown.ts';
 import { createPricing } from '../../cost/pricing.ts';
-import { redact, secretsOf } from '../../system/redact.ts';
-import { inheritedSecrets } from '../../upstream/server-secrets.ts';
 import { converse } from '../converse.ts';
 import type { Run } from '../experiment-record.ts';
 import { costOf } from '../experiment-report.ts';
 import type { Lab } from '../lab.ts';
 import { gatewayTool, scriptedModel } from '../offline/scripted-model.ts';
-import { gatewayName, withRules, type Arm } from '../plan/plan-arm.ts';
+import { gatewayName, withRules } from '../plan/plan-arm.ts';
 import type { Plan, PlannedRun } from '../plan/plan-experiment.ts';
 import { checkTask, faultOf } from './judge.ts';
+import { publishable } from './publishable.ts';
 import { taskRules } from './task-rules.ts';
 
 export type Attempt = {
@@ -79,12 +78,4 @@ async function tryOnce(
     dollars: lab.live ? Math.max(ending?.dollars ?? 0, costOf({ requests, model }, createPricing()) ?? 0) : 0,
   };
   return { run, rateLimited: outcome === 'error' && [429, 529].includes(ending?.apiStatus ?? 0) };
-}
-
-function publishable(text: string, { host }: Lab, { servers, setup }: Arm): string {
-  const secrets = [
-    ...servers.flatMap(({ config }) => (config ? secretsOf(config) : [])),
-    ...inheritedSecrets(setup.processEnv),
-  ];
-  return redact(text, secrets).replaceAll(host.home, '~').slice(0, 300);
 }

@@ -1,0 +1,60 @@
+import { compactTool } from '../../catalog/compact-tool.ts';
+import { listOf, mapSubschemas, maxSchemaDepth } from '../../catalog/json-schema.ts';
+import { isJsonObject, objectOf, type JsonObject } from '../../catalog/json.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import { figure } from '../../catalog/wording.ts';
+import type { Advice } from './shrink-advice.ts';
+
+/** One way to shrink a list of tools. `addedText` is what the server must then say elsewhere. */
+export type Shrinker = (
+  tools: Tool[],
+) => Pick<Advice, 'kind' | 'advice'> & { shrink(tool: Tool): Tool; addedText?: string };
+
+const longestEnum = 20;
+
+export const unusedDefinitions: Shrinker = () => ({
+  kind: 'unused-definitions',
+  advice: 'Leave out the $defs that nothing refers to.',
+  shrink(tool) {
+    const compact = compactTool(tool).inputSchema;
+    const inputSchema = { ...tool.inputSchema };
+    for (const keyword of ['$defs', 'definitions']) {
+      const all = inputSchema[keyword];
+      if (!isJsonObject(all)) continue;
+      const used = Object.keys(objectOf(compact[keyword])).map((name) => [name, all[name]]);
+      inputSchema[keyword] = used.length > 0 ? Object.fromEntries(used) : undefined;
+    }
+    return { ...tool, inputSchema };
+  },
+});
+
+export const boilerplate: Shrinker = () => ({
+  kind: 'boilerplate',
+  advice: 'Leave out $schema, and titles that only repeat a name.',
+  shrink: compactTool,
+});
+
+export function cappedDescriptions(cap: number): Shrinker {
+  return () => ({
+    kind: 'long-descriptions',
+    advice: `Shorten descriptions to ${figure(cap)} characters, where Claude Code cuts those that it sends up front.`,
+    shrink: (tool) => ({ ...tool, description: tool.description?.slice(0, cap) }),
+  });
+}
+
+export const longEnums: Shrinker = () => ({
+  kind: 'long-enums',
+  advice: `Check enums of over ${longestEnum} values on the server, and list the values in its error.`,
+  shrink: (tool) => ({
+    ...tool,
+    inputSchema: mapSchemas(tool.inputSchema, (schema) =>
+      listOf(schema.enum).length > longestEnum ? { ...schema, enum: undefined } : schema,
+    ),
+  }),
+});
+
+/** A copy with `change` applied to the schema and to every schema inside it. */
+export function mapSchemas(schema: JsonObject, change: (schema: JsonObject) => JsonObject, depth = 0): JsonObject {
+  if (depth > maxSchemaDepth) return schema;
+  return change(mapSubschemas(schema, (inner) => mapSchemas(inner, change, depth + 1)));
+}

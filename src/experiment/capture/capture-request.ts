@@ -1,0 +1,76 @@
+import { announcedTools, breakdownOf, isMcpTool, type Breakdown } from '../../claude-code/headless/breakdown.ts';
+import { readSetup, type SetupOptions } from '../../claude-code/read-setup.ts';
+import { experimentSchema } from '../../config/experiment-schema.ts';
+import type { Basis } from '../../cost/counter.ts';
+import { McptareError } from '../../error.ts';
+import type { Host } from '../../system/host.ts';
+import type { ProbeOptions } from '../../upstream/probe-servers.ts';
+import { converse } from '../converse.ts';
+import { withLab } from '../lab.ts';
+import { planExperiment } from '../plan/plan-experiment.ts';
+import { connectServers } from '../run/connect-servers.ts';
+import { faultOf } from '../run/judge.ts';
+import { publishable } from '../run/publishable.ts';
+import { measureBuiltins } from './measure-builtins.ts';
+
+/** The first request that the user's own Claude Code sent. It holds sizes and names, and none of the text. */
+export type Capture = {
+  claudeCode: string;
+  model: string;
+  window: number;
+  basis: Basis;
+  toolSearch: boolean;
+  breakdown: Breakdown;
+  /** The definitions that were left out of the request, and cost only once loaded. */
+  onDemand: { builtins: number; mcp: number };
+  /** The wire names of the MCP tools that it offered, loaded or deferred. */
+  mcpTools: string[];
+  notes: string[];
+};
+
+export type CaptureOptions = Pick<SetupOptions, 'model' | 'trustProject'> & {
+  probing?: ProbeOptions;
+  signal: AbortSignal;
+};
+
+/** An offline experiment of one run, in the setup as it is. */
+export function captureRequest(host: Host, options: CaptureOptions): Promise<Capture> {
+  const { model, trustProject, signal } = options;
+  return withLab(host, readSetup(host, { model, trustProject }), { signal }, async (lab) => {
+    await measureBuiltins(lab);
+    const plan = await planExperiment(lab, experimentSchema.parse({ arms: [{ name: 'capture' }] }), options);
+    const { arm, task } = plan.runs[0]!;
+    const servers = connectServers(lab, arm, task, { realServers: false, self: [] });
+    const run = await converse(lab, { ...arm, servers, prompt: task.prompt, timeoutMs: plan.timeoutMs });
+    const request = run.firstRequest;
+    const fault = faultOf(run, Object.keys(servers));
+    if (fault || !request) {
+      const detail = publishable(fault?.detail ?? 'it sent no tools', lab, arm);
+      throw new McptareError('capture-failed', `Claude Code's request could not be captured: ${detail}`, {
+        hint: 'Check that `claude -p hi` works here. `mcptare doctor` finds broken config.',
+      });
+    }
+    const counter = await lab.counterFor(run.model ?? arm.record.model);
+    const loaded = new Set(request.tools?.filter((tool) => !tool.defer_loading).map(({ name }) => name));
+    const deferred = new Set(announcedTools(request).filter((name) => !loaded.has(name)));
+    const known = [...arm.predicted.servers, ...Object.values(arm.predicted.builtins)].flatMap(({ tools }) => tools);
+    const onDemand = (isMcp: boolean): number =>
+      known
+        .filter(({ wireName }) => deferred.has(wireName) && isMcpTool(wireName) === isMcp)
+        .reduce((sum, tool) => sum + tool.definitionTokens, 0);
+    const leftOut = plan.record.servers.flatMap(({ name, leftOut: why }) =>
+      why ? [`${name} was left out: ${why}`] : [],
+    );
+    return {
+      claudeCode: run.version ?? lab.setup.version.value,
+      model: counter.model.id,
+      window: arm.record.window,
+      basis: counter.basis,
+      toolSearch: deferred.size > 0,
+      breakdown: breakdownOf(request, task.prompt, counter),
+      onDemand: { builtins: onDemand(false), mcp: onDemand(true) },
+      mcpTools: [...loaded, ...deferred].filter(isMcpTool),
+      notes: [...leftOut, ...plan.record.notes.filter((note) => !note.startsWith('Offline:'))],
+    };
+  });
+}
