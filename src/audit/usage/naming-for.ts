@@ -25,14 +25,17 @@ export async function namingFor(host: Host, history: History): Promise<NamingOpt
 function leavesNamesOpen({ conversations }: History): boolean {
   const [tools, spelled] = [new Set<string>(), new Set<string>()];
   for (const { thread } of conversations) {
-    for (const name of thread.rows.names) if (name.startsWith('mcp__') && !name.includes(' ')) tools.add(name);
-    for (const name of thread.serverNames) spelled.add(name);
     if (thread.traces.length > 0) return true;
+    if (thread.rows.measured.length === 0) continue;
+    thread.rows.names.forEach((name) => tools.add(name));
+    thread.serverNames.forEach((name) => spelled.add(name));
   }
   const prefixes = new Set([...spelled].map(wirePrefix));
-  return [...tools].some((name) => {
-    const [, server = '', ...tool] = name.split('__');
-    if (tool.length !== 1 || /^(call_tool|call_write_tool|run_code)$/.test(tool[0]!)) return true;
-    return server.includes('_') && !prefixes.has(wirePrefix(server));
-  });
+  return [...tools]
+    .filter((name) => /^mcp__\S+$/.test(name))
+    .some((name) => {
+      const [, server = '', ...tool] = name.split('__');
+      if (tool.length !== 1 || /^(call_tool|call_write_tool|run_code)$/.test(tool[0]!)) return true;
+      return server.includes('_') && !prefixes.has(wirePrefix(server));
+    });
 }

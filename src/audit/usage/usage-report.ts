@@ -2,8 +2,8 @@ import { dayMs } from '../../claude-code/transcripts/rows.ts';
 import type { Coverage, History } from '../../claude-code/transcripts/history.ts';
 import { selectHistory } from '../../claude-code/transcripts/select-history.ts';
 import { sumCalls } from '../../claude-code/transcripts/server-tally.ts';
-import { summarizeUse, type UseOptions } from '../../claude-code/transcripts/summarize-use.ts';
-import type { CallFigures, Totals, Use } from '../../claude-code/transcripts/use.ts';
+import { summarizeMcpUse, type UseOptions } from '../../claude-code/transcripts/summarize-use.ts';
+import type { CallFigures, McpUse, Totals } from '../../claude-code/transcripts/use.ts';
 import type { Pricing } from '../../cost/pricing.ts';
 
 export const groupings = ['server', 'tool', 'day', 'project'] as const;
@@ -12,7 +12,7 @@ export type Grouping = (typeof groupings)[number];
 /** The requests of one day or project, with its MCP calls. */
 export type UsageGroup = Totals & CallFigures & { name: string; cost: number };
 
-export type UsageReport = Use & {
+export type UsageReport = McpUse & {
   schemaVersion: 1;
   /** Null for all projects. */
   project: string | null;
@@ -36,7 +36,7 @@ export type UsageOptions = UseOptions & {
 export function usageReport(all: History, options: UsageOptions): UsageReport {
   const { pricing, by, since, project } = options;
   const history = selectHistory(all, { since, project: project?.includes });
-  const use = summarizeUse(history, options);
+  const use = summarizeMcpUse(history, options);
   return {
     schemaVersion: 1,
     project: project?.name ?? null,
@@ -66,6 +66,6 @@ function byProject(history: History, options: UseOptions): UsageGroup[] {
 }
 
 function groupOf(name: string, history: History, options: UseOptions): UsageGroup {
-  const { totals, cost, servers } = summarizeUse(history, options);
+  const { totals, cost, servers } = summarizeMcpUse(history, options);
   return { name, ...totals, cost, ...sumCalls(servers) };
 }

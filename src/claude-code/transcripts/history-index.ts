@@ -5,12 +5,12 @@ import type { Host } from '../../system/host.ts';
 import type { Rows } from './rows.ts';
 import type { Contents } from './scan/line-reader.ts';
 import type { Scan } from './scan/scan-transcript.ts';
-import { hashText } from './scan/span.ts';
+import { hashText } from './hash-text.ts';
 
 export type Entry = { path: string; stamp: string; agent: string | undefined; scan: Scan };
 
 /** Raise this whenever the scanner keeps something new. */
-const format = 3;
+const format = 4;
 /** The file holds a checksum of the rest, the format and the JSON's length; the JSON; and all rows. */
 const headerBytes = 12;
 
@@ -66,11 +66,7 @@ export async function writeIndex(file: string, entries: Entry[]): Promise<void> 
 
 /** The JSON holds each list of rows as its length. */
 function withLengths({ threads, tail, ...rest }: Contents & Pick<Scan, 'tail'>): unknown {
-  const lengths = ({ names, requests, calls }: Rows): unknown => ({
-    names,
-    requests: requests.length,
-    calls: calls.length,
-  });
+  const lengths = (rows: Rows): unknown => ({ ...rows, requests: rows.requests.length, calls: rows.calls.length });
   return {
     ...rest,
     threads: threads.map((thread) => ({ ...thread, rows: lengths(thread.rows) })),

@@ -3,6 +3,7 @@ import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
 import type { Conversation, Extent, History } from './history.ts';
 import type { Observation, ObservedTool } from './observation.ts';
 import { requestAt, requestCount } from './rows.ts';
+import { objectsOf, textsOf } from './scan/fields.ts';
 
 /** What the newest main conversations sent, newest first. Their definitions are read from the transcripts themselves. */
 export function readObservations(history: History, { limit = 5 } = {}): Observation[] {
@@ -107,7 +108,3 @@ function readRecords(file: string, extents: Extent[]): JsonObject[] | undefined 
     if (fd !== undefined) closeSync(fd);
   }
 }
-
-const objectsOf = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.filter(isJsonObject) : []);
-const textsOf = (list: unknown): string[] =>
-  Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];

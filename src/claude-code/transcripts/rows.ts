@@ -1,8 +1,16 @@
+import { isMeasured } from './tool-names.ts';
+
 /**
  * Requests and calls are kept as rows of 32-bit integers, which load from the index and cross between threads without
  * being parsed. Text is an index into `names`, and an id or a time takes two columns.
  */
-export type Rows = { names: string[]; requests: Int32Array; calls: Int32Array };
+export type Rows = {
+  names: string[];
+  requests: Int32Array;
+  calls: Int32Array;
+  /** The rows of the calls to MCP tools and to ToolSearch, which are few. */
+  measured: number[];
+};
 
 export type Request = {
   time: number;
@@ -65,6 +73,62 @@ export function requestAt(rows: Rows, index: number): Request {
   };
 }
 
+export type RequestSum = Omit<Request, 'time' | 'model' | 'compacted'> & {
+  requests: number;
+  first: number;
+  last: number;
+};
+
+/**
+ * Adds a request and those after it that share its day, its model and its side of `longPrompt`, and returns the next row.
+ * Every request passes through here in a process too short-lived for objects to be optimised away.
+ */
+export function addAlike(
+  sum: RequestSum,
+  { requests }: Rows,
+  from: number,
+  copied: Uint8Array,
+  { since, until }: { since: number; until: number },
+  longPrompt: number,
+): number {
+  let at = from * requestWidth;
+  const day = requests[at + 2]!;
+  const model = requests[at + 4];
+  const isLong = requests[at + 5]! + requests[at + 7]! + requests[at + 9]! >= longPrompt;
+  const earliest = Math.max(0, since - day * dayMs) | 0;
+  const latest = Math.min(dayMs, until - day * dayMs) | 0;
+  let row = from,
+    first = dayMs,
+    last = 0,
+    input = 0,
+    output = 0,
+    write = 0,
+    write1h = 0,
+    read = 0;
+  for (; row < copied.length && copied[row] === 0; row++, at += requestWidth) {
+    const time = requests[at + 3]!;
+    if (row > from && (requests[at + 2] !== day || requests[at + 4] !== model || time < earliest || time >= latest))
+      break;
+    if (requests[at + 5]! + requests[at + 7]! + requests[at + 9]! >= longPrompt !== isLong) break;
+    if (time < first) first = time;
+    if (time > last) last = time;
+    input += requests[at + 5]!;
+    output += requests[at + 6]!;
+    write += requests[at + 7]!;
+    write1h += requests[at + 8]!;
+    read += requests[at + 9]!;
+  }
+  sum.requests += row - from;
+  sum.inputTokens += input;
+  sum.outputTokens += output;
+  sum.cacheWriteTokens += write;
+  sum.cacheWrite1hTokens += write1h;
+  sum.cacheReadTokens += read;
+  sum.first = Math.min(sum.first, day * dayMs + first);
+  sum.last = Math.max(sum.last, day * dayMs + last);
+  return row;
+}
+
 export function callAt({ names, calls }: Rows, index: number): Call {
   const at = index * callWidth;
   return {
@@ -77,15 +141,6 @@ export function callAt({ names, calls }: Rows, index: number): Call {
     failed: (calls[at + 8]! & 1) !== 0,
     estimated: (calls[at + 8]! & 2) !== 0,
   };
-}
-
-/** The rows of the calls to some tools. */
-export function rowsCalling({ names, calls }: Rows, wanted: (tool: string) => boolean): number[] {
-  const isWanted = names.map(wanted);
-  const found: number[] = [];
-  if (!isWanted.includes(true)) return found;
-  for (let at = 0; at < calls.length; at += callWidth) if (isWanted[calls[at + 3]!]) found.push(at / callWidth);
-  return found;
 }
 
 export const requestsOf = (rows: Rows): Request[] =>
@@ -104,7 +159,9 @@ export function unpackRows(rows: Rows): { requests: Identified<Request>[]; calls
 export function packRows(requests: Identified<Request>[], calls: Identified<Call>[]): Rows {
   const indexes = new Map<string, number>();
   const packed = { requests: packRequests(requests, indexes), calls: packCalls(calls, indexes) };
-  return { names: [...indexes.keys()], ...packed };
+  const measured: number[] = [];
+  for (let row = 0; row < calls.length; row++) if (isMeasured(calls[row]!.tool)) measured.push(row);
+  return { names: [...indexes.keys()], ...packed, measured };
 }
 
 const indexOf = (indexes: Map<string, number>, name: string): number =>

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { codeOf } from '../../error.ts';
 import { scanTranscript, type Scan } from './scan/scan-transcript.ts';
+import { skimLine } from './scan/skim-line.ts';
 
 export type ScanJob = { path: string; nested: boolean; earlier: Scan | undefined };
 
@@ -8,7 +9,7 @@ export type ScanResult = { scan: Scan; agent: string | undefined } | { failure: 
 
 export function scanFile({ path, nested, earlier }: ScanJob): ScanResult {
   try {
-    return { scan: scanTranscript(path, earlier), agent: nested ? agentTypeOf(path) : undefined };
+    return { scan: scanTranscript(path, earlier, skimLine), agent: nested ? agentTypeOf(path) : undefined };
   } catch (error) {
     return { failure: codeOf(error) ?? 'unreadable' };
   }

@@ -10,7 +10,7 @@ const maxThreads = 4;
 export async function scanFiles(jobs: ScanJob[], bytes: number): Promise<ScanResult[]> {
   const threads = Math.min(availableParallelism(), maxThreads, jobs.length, Math.floor(bytes / bytesPerThread));
   if (threads < 2) return jobs.map(scanFile);
-  const { Worker } = await import('node:worker_threads');
+  const [{ Worker }, { setInlining }] = await Promise.all([import('node:worker_threads'), import('./set-inlining.ts')]);
   const results = new Map<number, ScanResult>();
   const next = new Int32Array(new SharedArrayBuffer(4));
   const options = { workerData: { jobs, next }, resourceLimits: { maxYoungGenerationSizeMb: 8 } };
@@ -25,7 +25,7 @@ export async function scanFiles(jobs: ScanJob[], bytes: number): Promise<ScanRes
     }
     takeJobs(jobs, next, done);
   });
-  for (const worker of workers) void worker.terminate();
+  void Promise.all(workers.map((worker) => worker.terminate())).then(() => setInlining(true));
   // What a failed thread took is read here.
   return jobs.map((job, index) => results.get(index) ?? scanFile(job));
 }

@@ -1,7 +1,7 @@
 import type { TierFinder } from '../../cost/price-tiers.ts';
 import { carryingOf } from './carrying.ts';
 import type { Conversation, History, Period } from './history.ts';
-import { callAt, rowsCalling, timeAt } from './rows.ts';
+import { callAt, timeAt, type Call } from './rows.ts';
 import { isWithin } from './select-history.ts';
 import type { Naming } from './server-naming.ts';
 import { byCalls, closeTally, noteTime, noteUse, serverTally, toolTally, type ServerTally } from './server-tally.ts';
@@ -18,8 +18,7 @@ export function summarizeServers(
   const context: Context = { tallies: new Map(), period: history.period, naming, tierOf };
   const seenTraces = new Set<string>();
   for (const conversation of history.conversations) {
-    addCalls(context, conversation);
-    addSearches(context, conversation);
+    if (conversation.thread.rows.measured.length > 0) addCalls(context, conversation);
     addTraces(context, conversation, seenTraces);
   }
   for (const conversation of history.conversations) addCopiedCalls(context, conversation);
@@ -29,13 +28,15 @@ export function summarizeServers(
 
 function addCalls(context: Context, conversation: Conversation): void {
   const { rows } = conversation.thread;
-  const found = rowsCalling(rows, isMcpTool);
-  if (found.length === 0) return;
   const carrying = carryingOf(conversation, context.tierOf);
-  for (const row of found) {
+  for (const row of rows.measured) {
     const call = callAt(rows, row);
     const time = timeAt(rows, call.request);
     if (!isWithin(context.period, time)) continue;
+    if (call.tool === 'ToolSearch') {
+      if (!conversation.copiedCalls[row]) addSearch(context, call);
+      continue;
+    }
     const owners = context.naming.ownersOf(call);
     // A script has one result for all the tools that it called.
     const tokens = Math.round(call.resultTokens / owners.length);
@@ -59,14 +60,10 @@ function addCalls(context: Context, conversation: Conversation): void {
   }
 }
 
-function addSearches({ tallies, period, naming }: Context, { thread: { rows }, copiedCalls }: Conversation): void {
-  for (const row of rowsCalling(rows, (tool) => tool === 'ToolSearch')) {
-    const call = callAt(rows, row);
-    if (copiedCalls[row] || !isWithin(period, timeAt(rows, call.request))) continue;
-    for (const wireName of wordsOf(call.targets).filter(isMcpTool)) {
-      const owner = naming.ownerOf(wireName);
-      toolTally(serverTally(tallies, owner.server), owner).searches++;
-    }
+function addSearch({ tallies, naming }: Context, { targets }: Call): void {
+  for (const wireName of wordsOf(targets).filter(isMcpTool)) {
+    const owner = naming.ownerOf(wireName);
+    toolTally(serverTally(tallies, owner.server), owner).searches++;
   }
 }
 
@@ -93,7 +90,8 @@ function addTraces(context: Context, conversation: Conversation, seen: Set<strin
 /** A call that is counted in another project's transcript is still a sign of use in this one. */
 function addCopiedCalls(context: Context, conversation: Conversation): void {
   const { rows } = conversation.thread;
-  for (let row = -1; (row = conversation.copiedCalls.indexOf(1, row + 1)) >= 0;) {
+  for (const row of rows.measured) {
+    if (!conversation.copiedCalls[row]) continue;
     const call = callAt(rows, row);
     const time = timeAt(rows, call.request);
     if (!isMcpTool(call.tool) || !isWithin(context.period, time)) continue;

@@ -8,17 +8,21 @@ import { byCalls } from './server-tally.ts';
 import { summarizeRequests } from './summarize-requests.ts';
 import { summarizeServers } from './summarize-servers.ts';
 import { isMcpTool, wordsOf } from './tool-names.ts';
-import type { Use } from './use.ts';
+import type { McpUse, Use } from './use.ts';
 
 export type UseOptions = NamingOptions & { pricing?: Pricing };
 
 /** Adds up a history by server and tool. */
-export function summarizeUse(history: History, { pricing = createPricing(), ...names }: UseOptions = {}): Use {
+export function summarizeUse(history: History, options: UseOptions = {}): Use {
+  return { ...summarizeMcpUse(history, options), ...summarizeBuiltIns(history) };
+}
+
+/** All but Claude Code's own tools, whose calls are most of the work. */
+export function summarizeMcpUse(history: History, { pricing = createPricing(), ...names }: UseOptions): McpUse {
   const tierOf = createTierFinder(pricing);
   return {
     ...summarizeRequests(history, pricing, tierOf),
     ...summarizeServers(history, createNaming(history, names), tierOf),
-    ...summarizeBuiltIns(history),
   };
 }
 

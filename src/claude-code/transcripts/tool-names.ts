@@ -1,4 +1,4 @@
-import { hashText } from './scan/span.ts';
+import { hashText } from './hash-text.ts';
 
 export const isMcpTool = (wireName: string): boolean => wireName.startsWith('mcp__');
 

@@ -69,6 +69,8 @@ export type Use = {
   usedTogether: { servers: string[]; conversations: number }[];
 };
 
+export type McpUse = Omit<Use, 'builtInTools' | 'programs'>;
+
 /** The requests in which a server could have been used. */
 export type Availability = {
   /** Its tools or instructions were recorded as offered, or it was called in that conversation. */

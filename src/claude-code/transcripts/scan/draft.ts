@@ -1,5 +1,6 @@
 import type { Notes, Thread, Trace } from '../history.ts';
 import { packRows, unpackRows, type Call, type Identified, type Request } from '../rows.ts';
+import { nameOf, textOf } from './fields.ts';
 import { measureResults } from './measure-results.ts';
 
 /** A conversation while its lines are being read. */
@@ -33,15 +34,17 @@ export function closeDraft({ notes, requests, calls }: Draft): Thread {
   return thread;
 }
 
-export function timeOf(draft: Draft, timestamp: string | undefined): number {
-  const time = Date.parse(timestamp ?? '');
+export function timeOf(draft: Draft, timestamp?: unknown): number {
+  const time = Date.parse(textOf(timestamp));
   return time > 0 ? time : (draft.requests.at(-1)?.time ?? draft.fallbackTime);
 }
 
-export function addTrace(draft: Draft, kind: Trace['kind'], name: string | undefined, time: number): void {
+export function addTrace(draft: Draft, kind: Trace['kind'], value: unknown, time: number): void {
+  const name = nameOf(value);
   if (name) draft.notes.traces.push({ time, kind, name });
 }
 
-export function addServerName({ notes }: Draft, name: string | undefined): void {
+export function addServerName({ notes }: Draft, value: unknown): void {
+  const name = nameOf(value);
   if (name && notes.serverNames.length < 1000 && !notes.serverNames.includes(name)) notes.serverNames.push(name);
 }

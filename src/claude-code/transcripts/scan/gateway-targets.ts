@@ -4,8 +4,8 @@ const member = String.raw`(?:\s{0,64}\.([\w$]{1,128})|\[["'\x60]([\w.: -]{1,128}
 const scriptCall = new RegExp(String.raw`(?<![\w$.])tools${member}(?:${member}\s{0,8}\()?`, 'g');
 
 /** The `server__tool` that `call_tool` was given, if that is what it was given. */
-export function targetIn(name: string | undefined): string {
-  return name && /^[\w.-]+$/.test(name) && name.includes('__') ? name : '';
+export function targetIn(name: string): string {
+  return /^[\w.-]+$/.test(name) && name.includes('__') ? name : '';
 }
 
 /** What a script calls as `tools.server.tool()`, as `server__tool` between spaces, and the servers that it only names. */

@@ -1,13 +1,12 @@
+import { objectOf, type JsonObject } from '../../../catalog/json.ts';
 import { wirePrefix } from '../../wire-name.ts';
 import type { Extent, Thread } from '../history.ts';
 import { addTrace, closeDraft, openDraft, reopenDraft, timeOf, type Draft } from './draft.ts';
+import { nameOf, parseRecord } from './fields.ts';
 import { readAssistant } from './read-assistant.ts';
-import { readAttachment, readAttachments, readShape } from './read-notices.ts';
-import { awaitsResults, holdsResults, readUser } from './read-user.ts';
-import { recordShape, type Turn } from './record-shape.ts';
-import { createSkimmer } from './skim.ts';
-import { skipSpace } from './skip-json.ts';
-import { has, isTrueAt, nameAt } from './span.ts';
+import { readAttachment, readShape } from './read-notices.ts';
+import { awaitsResults, readUser } from './read-user.ts';
+import { ignoredTypes } from './wanted.ts';
 
 /** What a file's lines have said so far. */
 export type Contents = {
@@ -20,26 +19,11 @@ export type Contents = {
   skippedLines: number;
 };
 
+/** A quicker way to the fields that are read, for the lines that it knows. */
+export type Skim = (reader: LineReader, bytes: Buffer, start: number, end: number) => JsonObject | undefined;
+
 export type LineReader = Omit<Contents, 'threads'> & { drafts: Map<string, Draft>; fallbackTime: number };
 
-const { found: line, skim } = createSkimmer(recordShape, ['type', 'tool_use_id', 'timestamp']);
-const readTypes = new Set([
-  'assistant',
-  'user',
-  'progress',
-  'attachment',
-  'system',
-  'api-request-shape',
-  'api-request-route',
-]);
-/** Large or frequent, and known to hold no call that is not on another line. */
-const ignoredTypes = new Set([
-  'api-request-blob',
-  'api-request',
-  'call-started',
-  'file-history-snapshot',
-  'queue-operation',
-]);
 const calledName = /(?:"name"\s*:\s*"|<command-name>\/)(mcp__[\w-]{1,256})|"server"\s*:\s*"([^"\\]{1,256})"/g;
 
 export function openReader(earlier: Contents | undefined, fallbackTime: number): LineReader {
@@ -52,81 +36,80 @@ export function closeReader({ drafts, key, folders, records, skippedLines }: Lin
   return { threads: [...drafts.values()].map(closeDraft), key, folders, records, skippedLines };
 }
 
-/** Whether a line is one whole JSON object. */
-export const isWholeRecord = (bytes: Buffer, start: number, end: number): boolean => skim(bytes, start, end);
-
-/** The line being read. */
-const current = { reader: openReader(undefined, 0), bytes: Buffer.alloc(0) as Buffer };
-
 /** Reads the bytes from `start` to `end`, which lie `shift` bytes further on in the file. */
-export function readLine(reader: LineReader, bytes: Buffer, start: number, end: number, shift: number): void {
-  current.reader = reader;
-  current.bytes = bytes;
-  if (!skim(bytes, start, end, isEnough)) {
-    if (skipSpace(bytes, start, end) < end) skipLine(reader, bytes.subarray(start, end));
-    return;
-  }
+export function readLine(
+  reader: LineReader,
+  bytes: Buffer,
+  start: number,
+  end: number,
+  shift: number,
+  skim?: Skim,
+): void {
+  // Only a whole record tells the folder.
+  const skimmed = reader.folders.length > 0 ? skim?.(reader, bytes, start, end) : undefined;
+  const record = skimmed ?? parseRecord(bytes.toString('utf8', start, end));
+  if (!record) return skipLine(reader, bytes.subarray(start, end));
   reader.records++;
-  const folder = reader.folders.length < 8 ? nameAt(bytes, line.cwd) : undefined;
-  if (folder && !reader.folders.includes(folder)) reader.folders.push(folder);
-  const type = nameAt(bytes, line.type) ?? '';
-  if (readTypes.has(type)) readRecord(reader, bytes, type, [start + shift, end + shift]);
-  // A later version may keep calls in a kind of record that is new to us.
-  else if (!ignoredTypes.has(type) && !has(line.attachment.type)) salvage(reader, bytes.subarray(start, end));
+  const { type } = record;
+  if (type === 'assistant') readAssistant(draftOf(reader, record.isSidechain), record);
+  else if (type === 'user') readUser(draftOf(reader, record.isSidechain), record);
+  else if (!readOther(reader, record, [start + shift, end + shift])) {
+    // A later version may keep calls in a kind of record that is new to us.
+    salvage(reader, bytes.subarray(start, end));
+  }
+  if (!skimmed) readContext(reader, record);
+}
+
+/** Whether the results on a line would be read. */
+export function wantsResults(reader: LineReader, isSidechain: unknown): boolean {
+  return awaitsResults(draftOf(reader, isSidechain));
 }
 
 /** Counts a line as skipped, keeping only the calls that can be made out on it. */
 export function skipLine(reader: LineReader, text: Buffer): void {
+  if (text.every((byte) => byte <= 0x20)) return;
   reader.skippedLines++;
   salvage(reader, text);
 }
 
-/** Most of a transcript's bytes are results, copies and snapshots, which their first few fields give away. */
-function isEnough(): boolean {
-  const { reader, bytes } = current;
-  if (has(line.attachment.type)) return !readAttachments.has(nameAt(bytes, line.attachment.type) ?? '');
-  const type = nameAt(bytes, line.type);
-  if (type === undefined) return false;
-  if (type === 'user')
-    return holdsResults(line) && reader.drafts.size <= 1 && !awaitsResults(draftFor(reader, reader.key));
-  if (type !== 'assistant') return ignoredTypes.has(type);
-  return has(line.message.whole) && has(line.timestamp) && has(line.isSidechain) && reader.folders.length > 0;
+/** False for an unknown kind of record. */
+function readOther(reader: LineReader, record: JsonObject, extent: Extent): boolean {
+  const { type, isSidechain } = record;
+  if (type === 'progress') readProgress(reader, record);
+  else if (type === 'attachment') readAttachment(draftOf(reader, isSidechain), record, extent);
+  else if (type === 'api-request-shape') readShape(draftOf(reader, isSidechain), record, extent);
+  else if (type === 'api-request-route')
+    draftOf(reader, isSidechain).notes.provider = nameOf(record.provider) || undefined;
+  else if (type === 'system') draftOf(reader, isSidechain).notes.compacted ||= record.subtype === 'compact_boundary';
+  else return ignoredTypes.has(type as string);
+  return true;
 }
 
-function readRecord(reader: LineReader, bytes: Buffer, type: string, extent: Extent): void {
-  if (type === 'progress') {
-    const turn = line.data.message;
-    const draft = has(turn.type) && draftFor(reader, `agent ${nameAt(bytes, line.data.agentId) ?? ''}`);
-    if (draft)
-      readTurn(
-        draft,
-        bytes,
-        nameAt(bytes, turn.type),
-        has(turn.timestamp) ? turn : { ...turn, timestamp: line.timestamp },
-      );
-    return;
-  }
-  // A line that does not say whose it is belongs with the one before it.
-  if (has(line.isSidechain)) reader.key = isTrueAt(bytes, line.isSidechain) ? 'agent' : '';
-  const draft = draftFor(reader, reader.key);
-  if (type === 'attachment') readAttachment(draft, bytes, line, extent);
-  else if (type === 'api-request-shape') readShape(draft, bytes, line, extent);
-  else if (type === 'api-request-route') draft.notes.provider = nameAt(bytes, line.provider);
-  else if (type === 'system') draft.notes.compacted ||= nameAt(bytes, line.subtype) === 'compact_boundary';
-  else readTurn(draft, bytes, type, line);
-  if (has(line.version)) draft.notes.version = nameAt(bytes, line.version);
+/** Some versions kept a subagent's turns inside `progress` lines. */
+function readProgress(reader: LineReader, { data, timestamp }: JsonObject): void {
+  const { agentId, message } = objectOf(data);
+  const turn: JsonObject = { timestamp, ...objectOf(message) };
+  if (turn.type === 'assistant') readAssistant(draftFor(reader, `agent ${nameOf(agentId)}`), turn);
+  else if (turn.type === 'user') readUser(draftFor(reader, `agent ${nameOf(agentId)}`), turn);
 }
 
-function readTurn(draft: Draft, bytes: Buffer, type: string | undefined, turn: Turn): void {
-  if (type === 'assistant') readAssistant(draft, bytes, turn);
-  else if (type === 'user') readUser(draft, bytes, turn);
+function readContext(reader: LineReader, { cwd, version }: JsonObject): void {
+  const folder = nameOf(cwd);
+  if (folder && reader.folders.length < 8 && !reader.folders.includes(folder)) reader.folders.push(folder);
+  if (typeof version === 'string') draftFor(reader, reader.key).notes.version = nameOf(version);
+}
+
+/** A line that does not say whose it is belongs with the one before it. */
+function draftOf(reader: LineReader, isSidechain: unknown): Draft {
+  if (isSidechain !== undefined) reader.key = isSidechain === true ? 'agent' : '';
+  return draftFor(reader, reader.key);
 }
 
 function salvage(reader: LineReader, text: Buffer): void {
   if (!text.includes('tool_use"') && !text.includes('<command-name>')) return;
   const draft = draftFor(reader, reader.key);
   for (const [, tool, server] of text.toString().matchAll(calledName))
-    addTrace(draft, 'unclear', tool ?? wirePrefix(server!), timeOf(draft, undefined));
+    addTrace(draft, 'unclear', tool ?? wirePrefix(server!), timeOf(draft));
 }
 
 function draftFor({ drafts, fallbackTime }: LineReader, key: string): Draft {

@@ -1,42 +1,35 @@
+import { objectOf, type JsonObject } from '../../../catalog/json.ts';
 import { wirePrefix } from '../../wire-name.ts';
 import type { Extent, Offer } from '../history.ts';
 import { isMcpTool } from '../tool-names.ts';
 import { addServerName, addTrace, timeOf, type Draft } from './draft.ts';
+import { nameOf, objectsOf, textOf, textsOf } from './fields.ts';
 import { readPrompt } from './read-user.ts';
-import type { Line } from './record-shape.ts';
-import { itemsOf, type List } from './skim.ts';
-import { nameAt, textAt, valueAt, type Span } from './span.ts';
-
-export const readAttachments = new Set([
-  'deferred_tools_delta',
-  'mcp_instructions_delta',
-  'mcp_resource',
-  'queued_command',
-]);
 
 /** Adds what Claude Code told the model about servers. `extent` is the line's place in the file. */
-export function readAttachment(draft: Draft, bytes: Buffer, line: Line, extent: Extent): void {
-  const { attachment } = line;
-  const type = nameAt(bytes, attachment.type);
-  const time = (): number => timeOf(draft, textAt(bytes, line.timestamp));
-  if (type === 'mcp_resource') addTrace(draft, 'resource', nameAt(bytes, attachment.server), time());
-  else if (type === 'queued_command') readPrompt(draft, textAt(bytes, attachment.prompt) ?? '', time());
+export function readAttachment(draft: Draft, record: JsonObject, extent: Extent): void {
+  const attachment = objectOf(record.attachment);
+  const { type } = attachment;
+  if (type === 'mcp_resource') addTrace(draft, 'resource', attachment.server, timeOf(draft, record.timestamp));
+  else if (type === 'queued_command') readPrompt(draft, attachment.prompt, record.timestamp);
   else if (type === 'mcp_instructions_delta') {
     draft.notes.noticeLines.push(extent);
-    offerServers(draft, 'removed', textsAt(bytes, attachment.removedNames));
-    offerServers(draft, 'instructions', textsAt(bytes, attachment.addedNames));
+    offerServers(draft, 'removed', textsOf(attachment.removedNames));
+    offerServers(draft, 'instructions', textsOf(attachment.addedNames));
   } else if (type === 'deferred_tools_delta') {
     draft.notes.noticeLines.push(extent);
-    offerTools(draft, 'removed', textsAt(bytes, attachment.removedNames));
-    offerTools(draft, 'names', textsAt(bytes, attachment.addedNames));
-    const failed = namesOf(bytes, attachment.failedMcpServers);
-    offerServers(draft, 'failed', [...failed, ...textsAt(bytes, attachment.needsAuthMcpServers)]);
+    offerTools(draft, 'removed', textsOf(attachment.removedNames));
+    offerTools(draft, 'names', textsOf(attachment.addedNames));
+    offerServers(draft, 'failed', [
+      ...namesOf(attachment.failedMcpServers),
+      ...textsOf(attachment.needsAuthMcpServers),
+    ]);
   }
 }
 
 /** Adds the tools that a request sent. */
-export function readShape(draft: Draft, bytes: Buffer, line: Line, extent: Extent): void {
-  const tools = namesOf(bytes, line.shape.tools);
+export function readShape(draft: Draft, record: JsonObject, extent: Extent): void {
+  const tools = namesOf(objectOf(record.shape).tools);
   // A request without tools is a side job, such as naming the session.
   if (tools.length === 0) return;
   draft.notes.shapeLine = extent;
@@ -52,19 +45,14 @@ function offerTools({ notes, requests }: Draft, source: Offer['source'], wireNam
   const stems = new Set<string>();
   for (const name of wireNames) if (isMcpTool(name)) stems.add(name.slice('mcp__'.length, name.lastIndexOf('__')));
   if (stems.size === 0 && source === 'removed') return;
-  const servers = [...stems].join(' ');
+  const servers = [...stems].map(nameOf).join(' ');
   const last = notes.offers.at(-1);
   if (last?.source !== source || last.servers !== servers)
     notes.offers.push({ from: requests.length, source, servers });
 }
 
-function textsAt(bytes: Buffer, span: Span): string[] {
-  const value = valueAt(bytes, span);
-  return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
-}
-
-function namesOf(bytes: Buffer, items: List<{ name: Span }>): string[] {
-  return itemsOf(items)
-    .map(({ name }) => nameAt(bytes, name) ?? '')
+function namesOf(list: unknown): string[] {
+  return objectsOf(list)
+    .map(({ name }) => textOf(name))
     .filter(Boolean);
 }

@@ -1,9 +1,9 @@
+import { objectOf, type JsonObject } from '../../../catalog/json.ts';
 import type { Call } from '../rows.ts';
 import { isMeasured, mentionKey } from '../tool-names.ts';
 import { addTrace, timeOf, type Draft } from './draft.ts';
-import type { Block, Turn } from './record-shape.ts';
-import { itemsOf, type List } from './skim.ts';
-import { has, idAt, isTrueAt, nameAt, textAt, type Span } from './span.ts';
+import { idOf, nameOf, objectsOf, textOf, textsOf } from './fields.ts';
+import { sizeKey, type ResultSize } from './wanted.ts';
 
 /** How far back a result looks for its call. */
 const recentCalls = 256;
@@ -19,45 +19,55 @@ export function awaitsResults({ calls, requests }: Draft): boolean {
   return false;
 }
 
-export function holdsResults({ message: { content } }: Turn): boolean {
-  return content.count > 0 && has(content.pool[0]!.tool_use_id);
-}
-
 /** Adds the results of calls, or what a prompt asked of servers. */
-export function readUser(draft: Draft, bytes: Buffer, turn: Turn): void {
-  const { content } = turn.message;
-  if (holdsResults(turn)) {
-    if (awaitsResults(draft)) for (const block of itemsOf(content)) readResult(draft, bytes, block);
-    return;
+export function readUser(draft: Draft, turn: JsonObject): void {
+  if (!turn.message) return;
+  const { content } = objectOf(turn.message);
+  const blocks = objectsOf(content);
+  if (blocks[0]?.tool_use_id === undefined) readPrompt(draft, content, turn.timestamp);
+  else if (awaitsResults(draft)) for (const block of blocks) readResult(draft, block);
+}
+
+export function readPrompt(draft: Draft, content: unknown, timestamp: unknown): void {
+  for (const text of textsIn(content)) {
+    if (!/[<@]/.test(text)) continue;
+    const time = timeOf(draft, timestamp);
+    for (const [, name] of text.matchAll(promptCommand)) addTrace(draft, 'prompt', name, time);
+    const named = new Set(Array.from(text.matchAll(mention), ([, resource, channel]) => resource ?? channel ?? ''));
+    for (const name of named) addTrace(draft, 'mention', mentionKey(name), time);
   }
-  for (const text of textsOf(content))
-    readPrompt(draft, textAt(bytes, text) ?? '', timeOf(draft, textAt(bytes, turn.timestamp)));
 }
 
-export function readPrompt(draft: Draft, text: string, time: number): void {
-  if (!/[<@]/.test(text)) return;
-  for (const [, name] of text.matchAll(promptCommand)) addTrace(draft, 'prompt', name, time);
-  const named = new Set(Array.from(text.matchAll(mention), ([, resource, channel]) => resource ?? channel ?? ''));
-  for (const name of named) addTrace(draft, 'mention', mentionKey(name), time);
-}
-
-function readResult({ calls }: Draft, bytes: Buffer, block: Block): void {
-  const call = findCall(calls, idAt(bytes, block.tool_use_id));
+function readResult({ calls, requests }: Draft, block: JsonObject): void {
+  const call = findCall(calls, requests, block.tool_use_id);
   if (!call) return;
-  const parts = itemsOf(block.content);
-  call.failed = isTrueAt(bytes, block.is_error);
-  call.resultBytes = textsOf(block.content).reduce((sum, { start, end }) => sum + Math.max(0, end - start - 2), 0);
-  call.resultImages = parts.filter(({ type }) => nameAt(bytes, type) === 'image').length;
-  if (call.tool === 'ToolSearch') call.targets = parts.flatMap((part) => nameAt(bytes, part.tool_name) ?? []).join(' ');
+  const { bytes, images } = (block as { [sizeKey]?: ResultSize })[sizeKey] ?? sizeOf(block.content);
+  call.failed = block.is_error === true;
+  call.resultBytes = bytes;
+  call.resultImages = images;
+  if (call.tool === 'ToolSearch')
+    call.targets = objectsOf(block.content)
+      .flatMap((part) => nameOf(part.tool_name) || [])
+      .join(' ');
+}
+
+function sizeOf(content: unknown): ResultSize {
+  return {
+    bytes: textsIn(content).reduce((sum, text) => sum + Buffer.byteLength(JSON.stringify(text)) - 2, 0),
+    images: objectsOf(content).filter(({ type }) => type === 'image').length,
+  };
 }
 
 /** Content is one text, or a list of blocks. */
-function textsOf(content: List<{ text: Span }>): Span[] {
-  return content.count > 0 ? itemsOf(content).map(({ text }) => text) : [content];
+function textsIn(content: unknown): string[] {
+  return Array.isArray(content) ? textsOf(objectsOf(content).map(({ text }) => text)) : [textOf(content)];
 }
 
-function findCall(calls: Draft['calls'], id: number): Call | undefined {
+function findCall(calls: Draft['calls'], requests: Draft['requests'], id: unknown): Call | undefined {
   const oldest = Math.max(0, calls.length - recentCalls);
-  for (let index = calls.length - 1; index >= oldest; index--) if (calls[index]!.id === id) return calls[index];
+  for (let index = calls.length - 1; index >= oldest; index--) {
+    const call = calls[index]!;
+    if (call.id === idOf(id, requests[call.request]!.id)) return call;
+  }
   return undefined;
 }

@@ -1,14 +1,15 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { hashText } from '../hash-text.ts';
+import { parseRecord } from './fields.ts';
 import {
   closeReader,
-  isWholeRecord,
   openReader,
   readLine,
   skipLine,
   type Contents,
   type LineReader,
+  type Skim,
 } from './line-reader.ts';
-import { hashBytes } from './span.ts';
 
 /** What a transcript held when it was read. */
 export type Scan = Contents & {
@@ -26,17 +27,17 @@ const newline = 0x0a;
 let buffer = Buffer.alloc(0);
 
 /** Reads a transcript, or only what was added to it since an `earlier` scan, which it takes over. */
-export function scanTranscript(file: string, earlier?: Scan): Scan {
+export function scanTranscript(file: string, earlier?: Scan, skim?: Skim): Scan {
   const fd = openSync(file, 'r');
   try {
     const { size, mtimeMs } = fstatSync(fd);
     const kept = earlier && earlier.offset <= size && fingerprintOf(fd, earlier.offset) === earlier.fingerprint;
     const reader = openReader(kept ? earlier : undefined, mtimeMs);
-    const { offset, rest } = readLines(fd, kept ? earlier.offset : 0, size, reader);
+    const { offset, rest } = readLines(fd, kept ? earlier.offset : 0, size, reader, skim);
     let tail: Contents | undefined;
     if (rest.length > 0) {
       const cut = openReader(undefined, mtimeMs);
-      if (rest.toString('latin1').trim()) skipLine(cut, rest);
+      skipLine(cut, rest);
       tail = closeReader(cut);
     }
     return { ...closeReader(reader), offset, fingerprint: fingerprintOf(fd, offset), tail };
@@ -46,7 +47,13 @@ export function scanTranscript(file: string, earlier?: Scan): Scan {
 }
 
 /** Feeds the reader whole lines, and returns where they ended and the unfinished line after them. */
-function readLines(fd: number, from: number, size: number, reader: LineReader): { offset: number; rest: Buffer } {
+function readLines(
+  fd: number,
+  from: number,
+  size: number,
+  reader: LineReader,
+  skim?: Skim,
+): { offset: number; rest: Buffer } {
   const needed = Math.min(size - from, maxLineBytes);
   if (buffer.length < needed) buffer = Buffer.allocUnsafeSlow(needed);
   let offset = from;
@@ -64,14 +71,16 @@ function readLines(fd: number, from: number, size: number, reader: LineReader): 
     const hasBom = offset === 0 && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
     let start = hasBom ? 3 : 0;
     for (let end = bytes.indexOf(newline, held); end >= 0; end = bytes.indexOf(newline, start)) {
-      if (!overlong) readLine(reader, bytes, start, end, offset);
+      if (!overlong) readLine(reader, bytes, start, end, offset, skim);
       overlong = false;
       start = end + 1;
     }
     if (length === 0 || offset + bytes.length === size) {
-      if (!overlong && !isWholeRecord(bytes, start, bytes.length))
-        return { offset: offset + start, rest: bytes.subarray(start) };
-      if (!overlong) readLine(reader, bytes, start, bytes.length, offset);
+      const rest = bytes.subarray(overlong ? bytes.length : start);
+      // A last line without its line end counts once it is whole.
+      if (rest.length === 0 || !parseRecord(rest.toString()))
+        return { offset: offset + bytes.length - rest.length, rest };
+      readLine(reader, bytes, start, bytes.length, offset);
       return { offset: offset + bytes.length, rest: bytes.subarray(0, 0) };
     }
     held = bytes.length - start;
@@ -85,9 +94,9 @@ function readLines(fd: number, from: number, size: number, reader: LineReader): 
 }
 
 function fingerprintOf(fd: number, offset: number): number {
-  const length = Math.min(offset, 1024);
+  const length = Math.min(offset, 512);
   const sample = Buffer.alloc(2 * length);
   readSync(fd, sample, 0, length, 0);
   readSync(fd, sample, length, length, offset - length);
-  return hashBytes(sample, 0, sample.length);
+  return hashText(sample.toString('latin1'));
 }

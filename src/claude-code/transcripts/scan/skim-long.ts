@@ -1,0 +1,51 @@
+// Results and recorded requests are long, so they are measured where they lie and never decoded. Each search is for
+// bytes that cannot occur inside a JSON string, where a quote would be escaped.
+import type { JsonObject } from '../../../catalog/json.ts';
+import { resultEnd, resultStart, toolStart } from './layouts.ts';
+import { sizeKey, type ResultSize } from './wanted.ts';
+
+const messageEnd = Buffer.from('}]},"');
+const nextBlock = Buffer.from('},{"t');
+const textBlock = '{"type":"text","text":"';
+const imageBlock = '{"type":"image",';
+
+/** The one result in a message, which `message` starts with. What follows the message repeats it. */
+export function skimResult(message: Buffer): JsonObject | undefined {
+  const opened = resultStart.exec(message.toString('latin1', 0, 256));
+  const end = message.indexOf(messageEnd);
+  if (!opened || end < 0) return undefined;
+  const start = opened[0].length;
+  const closed = resultEnd.exec(message.toString('latin1', Math.max(start, end - 160), end));
+  const size = closed && sizeOf(message.subarray(start, end - closed[0].length + 1));
+  if (!size || (opened[1] ?? closed[2]) === undefined) return undefined;
+  return { tool_use_id: opened[1] ?? closed[2], is_error: closed[1] === 'true', [sizeKey]: size };
+}
+
+/** Of one text, or of a list of texts and images. */
+function sizeOf(content: Buffer): ResultSize | undefined {
+  if (content[0] === 0x22) return content.includes(nextBlock) ? undefined : { bytes: content.length - 2, images: 0 };
+  const size = { bytes: 0, images: 0 };
+  for (let start = 1; start < content.length;) {
+    const next = content.indexOf(nextBlock, start);
+    const end = next < 0 ? content.length - 1 : next + 1;
+    const head = content.toString('latin1', start, start + textBlock.length);
+    if (head === textBlock && content[end - 2] === 0x22) size.bytes += end - start - textBlock.length - 2;
+    else if (head.startsWith(imageBlock)) size.images++;
+    else return undefined;
+    start = end + 1;
+  }
+  return size;
+}
+
+const anyTool = Buffer.from('{"name":"');
+const mcpTool = Buffer.from('{"name":"mcp__');
+
+/** The names of a recorded request's first tool and of its MCP tools. */
+export function skimTools(line: Buffer): JsonObject[] {
+  const tools: JsonObject[] = [];
+  for (let at = line.indexOf(anyTool); at >= 0; at = line.indexOf(mcpTool, at + 1)) {
+    const name = toolStart.exec(line.toString('latin1', at, at + 192))?.[1];
+    if (name) tools.push({ name });
+  }
+  return tools;
+}
