@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { bin, peer, shared } from '../test/support/paths.mjs';
 import { createScratch } from '../test/support/scratch.mjs';
 import { source } from '../test/support/source.mjs';
-import { median, row, timeCommands } from './harness.mjs';
+import { bundled, median, row, timeCommands } from './harness.mjs';
 
 const rivalFile = pathToFileURL(peer('gpt-tokenizer/esm/encoding/o200k_base.js')).href;
 const catalog = (file) => JSON.parse(readFileSync(shared('data/catalogs', file), 'utf8')).tools;
@@ -44,15 +44,6 @@ async function inProcess(scratch, texts) {
   }
   const target = { ofPeer: 0.5 };
   return row(`Count the text of ${texts.length} tools`, median(ours), 'ms', { peer: beside(median(theirs)), target });
-}
-
-/** `source` reaches every import through a getter, which would be timed too. */
-async function bundled(scratch, file) {
-  const { build } = await import('tsdown');
-  const entry = { bundled: new URL(`../src/${file}`, import.meta.url).pathname };
-  const options = { config: false, dts: false, logLevel: 'silent', deps: { onlyBundle: false } };
-  await build({ ...options, entry, outDir: scratch.path('bundle') });
-  return import(pathToFileURL(scratch.path('bundle/bundled.mjs')).href);
 }
 
 /** The whole command. The rival is handed the finished text, so it is spared the layout. */

@@ -1,6 +1,7 @@
 // What every `*.bench.mjs` uses. Each exports `async function measure()`, which returns rows made by `row`.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
@@ -34,3 +35,12 @@ export async function timeCommands(scratch, commands, { runs = 5, before, ...opt
  * `{ ofPeer }`: the greatest allowed ratio of ours to the peer's.
  */
 export const row = (what, value, unit, { peer, target, mb } = {}) => ({ what, value, unit, peer, target, mb });
+
+/** One file under src/, as it is shipped. `source` reaches every import through a getter, which would be timed too. */
+export async function bundled(scratch, file) {
+  const { build } = await import('tsdown');
+  const entry = { bundled: new URL(`../src/${file}`, import.meta.url).pathname };
+  const options = { config: false, dts: false, logLevel: 'silent', deps: { onlyBundle: false } };
+  await build({ ...options, entry, outDir: scratch.path('bundle') });
+  return import(pathToFileURL(scratch.path('bundle/bundled.mjs')).href);
+}

@@ -7,6 +7,7 @@ import { duplicateServer } from './rules/duplicate-server.ts';
 import { ignoredDisable } from './rules/ignored-disable.ts';
 import { ineffectiveDeny } from './rules/ineffective-deny.ts';
 import { invalidServer } from './rules/invalid-server.ts';
+import { largeResults } from './rules/large-results.ts';
 import { misplacedConfig } from './rules/misplaced-config.ts';
 import { missingCommand } from './rules/missing-command.ts';
 import { observedLoading } from './rules/observed-loading.ts';
@@ -40,6 +41,7 @@ const rules: Rule[] = [
   droppedTools,
   truncatedDescription,
   packageAdvisories,
+  largeResults,
 ];
 
 const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'info'];

@@ -22,3 +22,12 @@ export function sameJson(a: unknown, b: unknown): boolean {
 export function objectOf(value: unknown): JsonObject {
   return isJsonObject(value) ? value : {};
 }
+
+/** The object or list that a text holds as JSON, if it holds one. */
+export function parseContainer(text: string): object | undefined {
+  try {
+    return /^\s*[[{]/.test(text) ? (JSON.parse(text) as object) : undefined;
+  } catch {
+    return undefined;
+  }
+}

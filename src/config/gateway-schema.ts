@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { codeShape } from './code-schema.ts';
 
 const patterns = (meaning: string) => z.array(z.string()).optional().describe(`Globs over server__tool: ${meaning}`);
 
@@ -11,4 +12,5 @@ export const gatewaySchema = z.strictObject({
   approve: patterns('writing tools that run without a question.'),
   pin: patterns('listed and always loaded, in either mode.'),
   readOnly: patterns('read-only whatever their annotations say.'),
+  ...codeShape,
 });

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { shared } from '../support/paths.mjs';
+import { peer, shared } from '../support/paths.mjs';
 
 const read = (file) => readFileSync(file, 'utf8');
 const entry = (server, tool) => ({ id: `${server}/${tool.name}`, name: `${server}__${tool.name}`, server, tool });
@@ -18,12 +18,22 @@ export function catalogEntries() {
   );
 }
 
-function keywordQueries() {
-  const lines = read(new URL('keyword-queries.txt', import.meta.url))
+function labelledQueries(file, prefix = '') {
+  const lines = read(new URL(file, import.meta.url))
     .trim()
     .split('\n')
     .slice(1);
-  return lines.map((line) => line.split(' = ')).map(([query, ids]) => ({ query, relevant: ids.split(' ') }));
+  return lines
+    .map((line) => line.split(' = '))
+    .map(([query, ids]) => ({ query, relevant: ids.split(' ').map((id) => prefix + id) }));
+}
+
+export const githubDocument = peer('@octokit/openapi/generated/api.github.com.json');
+
+/** GitHub's REST API, given the OpenAPI reader. */
+export function apiSet(readApi) {
+  const entries = readApi(JSON.parse(read(githubDocument))).operations.map(({ tool }) => entry('github', tool));
+  return { entries, queries: labelledQueries('api-queries.txt', 'github/') };
 }
 
 export function retrievalSets() {
@@ -34,7 +44,7 @@ export function retrievalSets() {
     'mixed Azure': { entries: all, queries: mixed('azure') },
     'mixed MongoDB': { entries: all, queries: mixed('mongodb') },
     metatool: { entries: toolsOf('metatool'), queries: queriesOf('metatool') },
-    keywords: { entries: all, queries: keywordQueries() },
+    keywords: { entries: all, queries: labelledQueries('keyword-queries.txt') },
   };
 }
 

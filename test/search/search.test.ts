@@ -4,9 +4,15 @@ import { describeTools, searchResultTokens } from '../../src/catalog/signature/d
 import { estimatingCounter } from '../../src/cost/estimator.ts';
 import { defaultModelId, findModel } from '../../src/cost/model.ts';
 import { loadCounter } from '../../src/counting/load-counter.ts';
+import { readApi } from '../../src/upstream/openapi/read-api.ts';
 import { lacksShared } from '../support/needs.ts';
 import { scratch } from '../support/test-scratch.ts';
-import { hitRate, retrievalSets } from './retrieval-sets.mjs';
+import { apiSet, hitRate, retrievalSets } from './retrieval-sets.mjs';
+
+it("finds the operations of GitHub's API", () => {
+  const { entries, queries } = apiSet(readApi);
+  expect(hitRate(createSearchIndex(entries), queries)).toBeGreaterThanOrEqual(85);
+});
 
 describe.skipIf(lacksShared())('on real catalogs', () => {
   it.each([

@@ -104,7 +104,8 @@ function textsOf({ server, tool }: NamedTool): Record<Field, string[]> {
   const parameters = { parameterNames: [], parameterNotes: [] };
   collectParameters(tool.inputSchema, parameters, 0);
   return {
-    name: [tool.name],
+    // As a word of prose, "me" is not indexed.
+    name: [tool.name.replace(/(?<![a-z])me$/i, 'myself')],
     server: [server],
     title: strings([tool.title ?? tool.annotations?.title]),
     firstSentence: description.flatMap((text) => text.trim().split(/\.\s|\n|。/, 1)),

@@ -1,3 +1,4 @@
+import { impliedTerms } from './implied-terms.ts';
 import { spelledOut } from './synonyms.ts';
 import { termsOf, wordsOf } from './terms.ts';
 
@@ -20,7 +21,12 @@ export function queryTerms(query: string, isIndexed: (term: string) => boolean):
   const add = (term: string, weight: number): void => {
     terms.set(term, Math.max(terms.get(term) ?? 0, fillers.has(term) ? weight * weights.filler : weight));
   };
-  query.split(quoted).forEach((piece, position) => {
+  // In "open issues" it is no verb.
+  const text = query.replace(
+    /\bopen (?=(?:\w+ )?(?:issue|pr|mr|request|ticket|incident|alert|bug|task)s\b)/gi,
+    '"open" ',
+  );
+  text.split(quoted).forEach((piece, position) => {
     const weight = position % 2 ? weights.quoted : 1;
     let previous = '';
     for (const word of wordsOf(piece)) {
@@ -34,5 +40,7 @@ export function queryTerms(query: string, isIndexed: (term: string) => boolean):
       previous = word;
     }
   });
+  const unquoted = text.split(quoted).filter((_, position) => position % 2 === 0);
+  for (const [term, weight] of impliedTerms(unquoted.join(' '))) add(term, weight);
   return terms;
 }

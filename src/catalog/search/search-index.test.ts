@@ -28,6 +28,7 @@ it.each([
   ['quarterly', 'vault__keyvault-read'],
   ['RESERVE hotel', 'hotel__reserver'],
   ['天気', 'tenki__yohou'],
+  ['rm github', 'github__delete_branch'],
   ['constructor', '__proto____constructor'],
 ])('finds "%s"', (query, name) => expect(search(query)[0]).toBe(name));
 
@@ -37,10 +38,11 @@ it('finds nothing for nothing', () => {
 });
 
 it('puts tools that are named in full first', () => {
-  expect(search('select:tenki__yohou,gitlab__delete_branch', { limit: 2 })).toEqual([
-    'tenki__yohou',
-    'gitlab__delete_branch',
-  ]);
+  expect(search('select:tenki__yohou,gitlab__delete_branch')).toEqual(['tenki__yohou', 'gitlab__delete_branch']);
+});
+
+it.each(['delete branch; hotel room', 'delete branch, hotel room'])('takes turns among the needs in "%s"', (query) => {
+  expect(search(query)).toEqual(['github__delete_branch', 'hotel__reserver', 'gitlab__delete_branch']);
 });
 
 it('never shows what the filter hides, even by name', () => {

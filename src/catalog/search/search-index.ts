@@ -15,6 +15,7 @@ export type SearchOptions<Entry> = {
 export type SearchIndex<Entry> = { search(query: string, options: SearchOptions<Entry>): Entry[] };
 
 const maxQueryLength = 2000;
+const mostNeeds = 10;
 /** The greatest share of its score that a tool gains when the query covers its whole name, or from past use. */
 const boosts = { wholeName: 0.6, pastUse: 0.3 };
 const callsForHalfBoost = 5;
@@ -24,24 +25,46 @@ export function createSearchIndex<Entry extends NamedTool>(entries: readonly Ent
   const postings = buildPostings(entries);
   const related = relatedTerms(postings.keys());
   const byName = new Map(entries.map((entry) => [entry.name, entry]));
+
+  function bestFor(query: string, { limit, filter = () => true, prior }: SearchOptions<Entry>): Entry[] {
+    const words = query.split(/[\s,:;"'`()]+/).filter((word) => word !== '' && word !== 'select');
+    const named = words.flatMap((word) => byName.get(word) ?? []).filter(filter);
+    // Without a prefix a name can be a plain word, such as "search", which asks for its like too.
+    if (named.length === words.length && words.every((word) => word.includes('__'))) return named;
+    const terms = queryTerms(query, (term) => postings.has(term));
+    const scores = scoreTools(terms, related, postings, entries.length);
+    const best: { entry: Entry; score: number }[] = [];
+    entries.forEach((entry, tool) => {
+      const bar = best[limit - 1]?.score ?? 0;
+      if (scores[tool]! * (1 + boosts.pastUse) <= bar || !filter(entry)) return;
+      const calls = prior?.(entry) ?? 0;
+      const score = scores[tool]! * (1 + (boosts.pastUse * calls) / (calls + callsForHalfBoost));
+      best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { entry, score });
+      best.length = Math.min(best.length, limit);
+    });
+    const isMeant = ({ name }: Entry): boolean => words.length === 1 || /[^a-z]/.test(name.slice(1));
+    return [...new Set([...named.filter(isMeant), ...best.map(({ entry }) => entry)])];
+  }
+
   return {
-    search(wholeQuery, { limit, filter = () => true, prior }) {
-      const query = wholeQuery.slice(0, maxQueryLength);
-      const terms = queryTerms(query, (term) => postings.has(term));
-      const scores = scoreTools(terms, related, postings, entries.length);
-      const best: { entry: Entry; score: number }[] = [];
-      entries.forEach((entry, tool) => {
-        const bar = best[limit - 1]?.score ?? 0;
-        if (scores[tool]! * (1 + boosts.pastUse) <= bar || !filter(entry)) return;
-        const calls = prior?.(entry) ?? 0;
-        const score = scores[tool]! * (1 + (boosts.pastUse * calls) / (calls + callsForHalfBoost));
-        best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { entry, score });
-        best.length = Math.min(best.length, limit);
-      });
-      const named = query.split(/[\s,:;"'`()]+/).flatMap((word) => byName.get(word) ?? []);
-      return [...new Set([...named.filter(filter), ...best.map(({ entry }) => entry)])].slice(0, limit);
+    search(query, options) {
+      const lists = needsIn(query.slice(0, maxQueryLength)).map((need) => bestFor(need, options));
+      const ranked = lists.flatMap((list) => list.map((entry, rank) => ({ entry, rank })));
+      const inTurns = ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry);
+      return [...new Set(inTurns)].slice(0, options.limit);
     },
   };
+}
+
+/** One search can serve several needs, as in "list issues; post message", and so save a request for each. */
+function needsIn(query: string): string[] {
+  const split = (separator: RegExp, fewestWords: number, mostWords: number): string[] | undefined => {
+    const parts = query.split(separator).filter((part) => part.trim() !== '');
+    const sizes = parts.map((part) => part.trim().split(/\s+/).length);
+    const areNeeds = parts.length <= mostNeeds && sizes.every((size) => size >= fewestWords && size <= mostWords);
+    return parts.length > 1 && areNeeds ? parts : undefined;
+  };
+  return split(/[;|\n]/, 1, 10) ?? split(/,/, 2, 4) ?? [query];
 }
 
 function scoreTools(

@@ -39,26 +39,60 @@ const things = `
   email mail
   meeting event appointment
   image picture photo
+  whoami authenticated myself
+  param parameter argument
+  pkg package
+  deps dependency
+  perms permission
   web website webpage internet`;
 
-const initials = new Map([
-  ['pr', ['pull', 'request']],
-  ['mr', ['merge', 'request']],
-  ['vm', ['virtual', 'machine']],
-]);
+/** Abbreviations, and the shell commands that agents name in place of an action. */
+const shorthand = linesOf(`
+  pr pull request
+  prs pull request
+  mr merge request
+  mrs merge request
+  vm virtual machine
+  gh github
+  pg postgres
+  ls list directory
+  cat read file
+  mkdir create directory
+  rm delete
+  mv move
+  cp copy
+  grep search content
+  ps list process
+  bash run command
+  shell run command`);
 
-const groups = `${actions}${things}`
-  .trim()
-  .split('\n')
-  .map((line) => line.trim().split(' ').flatMap(termsOf));
+/** Actions that many tools offer only as a case of a broader one, the first of each line. */
+const broader = linesOf(`
+  update rename close reopen archive resolve assign mark label enable disable
+  create publish invite schedule
+  list history recent
+  dispatch trigger`);
+
+const groups = linesOf(`${actions}${things}`);
+
+function linesOf(table: string): string[][] {
+  return table
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(' ').flatMap(termsOf));
+}
 
 export function synonymsOf(term: string): string[] {
   return groups.filter((group) => group.includes(term)).flatMap((group) => group.filter((other) => other !== term));
 }
 
+export function broaderThan(term: string): string[] {
+  return broader.flatMap(([general, ...cases]) => (cases.includes(term) ? general! : []));
+}
+
 /** The terms that an abbreviation such as PR stands for. */
 export function spelledOut(term: string): string[] {
-  return initials.get(term)?.flatMap(termsOf) ?? [];
+  return shorthand.find(([short]) => short === term)?.slice(1) ?? [];
 }
 
 const actionTerms = new Set(wordsOf(actions).flatMap(termsOf));

@@ -1,0 +1,70 @@
+import MiniSearch from 'minisearch';
+import { apiSet, catalogEntries, hitRate, retrievalSets } from '../test/search/retrieval-sets.mjs';
+import { createScratch } from '../test/support/scratch.mjs';
+import { source } from '../test/support/source.mjs';
+import { bundled, median, row } from './harness.mjs';
+
+const aims = { azure: 97, 'mixed Azure': 97, 'mixed MongoDB': 55, metatool: 70 };
+const beside = (value) => ({ name: 'MiniSearch', value });
+
+export async function measure() {
+  const scratch = createScratch();
+  const { createSearchIndex } = await bundled(scratch, 'catalog/search/search-index.ts').finally(scratch.remove);
+  const { readApi } = await source('upstream/openapi/read-api.ts');
+  const sets = { ...retrievalSets(), "GitHub's API": apiSet(readApi) };
+  const quality = Object.entries(sets).map(([name, { entries, queries }]) =>
+    row(`hit@5, ${name}${name in aims ? '' : ' (model-labelled)'}`, hitRate(createSearchIndex(entries), queries), '%', {
+      peer: beside(hitRate(rivalIndex(entries), queries)),
+      target: name in aims ? { atLeast: aims[name] } : undefined,
+    }),
+  );
+  const queries = [...sets.keywords.queries, ...sets['mixed MongoDB'].queries].map(({ query }) => query);
+  const speed = [500, 5000, 15_000].flatMap((count) => {
+    const entries = manyTools(count);
+    const [ours, theirs] = [createSearchIndex, rivalIndex].map((create) => timeSearch(create, entries, queries));
+    return [
+      row(`Index ${count} tools`, ours.indexMs, 'ms', { peer: beside(theirs.indexMs) }),
+      row(`One query, ${count} tools`, ours.queryMs, 'ms', {
+        peer: beside(theirs.queryMs),
+        target: count === 5000 ? { atMost: 5 } : undefined,
+      }),
+    ];
+  });
+  return [...quality, ...speed];
+}
+
+/** The real catalogs, repeated under other servers' names. */
+function manyTools(count) {
+  const real = catalogEntries();
+  return Array.from({ length: count }, (_, position) => {
+    const { server: original, tool } = real[position % real.length];
+    const server = `${original}${Math.floor(position / real.length)}`;
+    return { name: `${server}__${tool.name}`, server, tool: structuredClone(tool) };
+  });
+}
+
+function timeSearch(create, entries, queries) {
+  const timed = (work) => {
+    const started = performance.now();
+    return [work(), performance.now() - started];
+  };
+  const builds = Array.from({ length: 3 }, () => timed(() => create(entries)));
+  const [index] = builds[0];
+  const rounds = Array.from({ length: 3 }, () =>
+    timed(() => queries.map((query) => index.search(query, { limit: 5 }))),
+  );
+  return { indexMs: median(builds.map(([, ms]) => ms)), queryMs: median(rounds.map(([, ms]) => ms)) / queries.length };
+}
+
+/** With its defaults, on names and descriptions. */
+function rivalIndex(entries) {
+  const index = new MiniSearch({ fields: ['name', 'description'] });
+  index.addAll(entries.map(({ name, tool }, id) => ({ id, name, description: tool.description })));
+  return {
+    search: (query, { limit }) =>
+      index
+        .search(query)
+        .slice(0, limit)
+        .map(({ id }) => entries[id]),
+  };
+}

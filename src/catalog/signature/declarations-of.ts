@@ -1,0 +1,44 @@
+import { listOf } from '../json-schema.ts';
+import type { JsonSchema, Tool } from '../tool.ts';
+import { literal, propertyKey } from './identifier.ts';
+import { commentText, excerpt } from './notes.ts';
+import type { ScriptPath } from './script-names.ts';
+import { createTypePrinter, indent } from './type-printer.ts';
+
+export type Declared = { path: ScriptPath; tool: Tool; readOnly: boolean; returns?: JsonSchema };
+
+const helpers = `/** Finds tools by keywords. Call one as \`tools[name](args)\`. */
+declare function search(query: string, limit?: number): Promise<{ name: string; signature: string }[]>;
+
+/** A large result that was kept aside. */
+declare function stored(handle: string): Promise<any>;`;
+
+/** A `.d.ts` file with the globals of a script. */
+export function declarationsOf(tools: readonly Declared[]): string {
+  const printer = createTypePrinter({ noteLength: 1000, block: true });
+  const servers = new Map<string, string[]>();
+  for (const { path, tool, readOnly, returns } of tools) {
+    const [server, name] = path;
+    const note = [!readOnly && '[write]', excerpt(tool.description ?? tool.title, 2000)].filter(Boolean).join(' ');
+    const optional = listOf(tool.inputSchema.required).length === 0 ? '?' : '';
+    const result = printer.print(returns).replace(/^unknown$/, 'any');
+    // A bare `new(...)` would declare a constructor.
+    const key = name === 'new' ? literal(name) : propertyKey(name);
+    if (!servers.has(server)) servers.set(server, []);
+    servers
+      .get(server)!
+      .push(
+        `${note && `/** ${commentText(note)} */\n`}${key}(args${optional}: ${printer.print(tool.inputSchema)}): Promise<${result}>;`,
+      );
+  }
+  const block = (lines: string[]): string => `{\n${indent(lines.join('\n'))}\n}`;
+  const members = [...servers].map(([server, methods]) => `${propertyKey(server)}: ${block(methods)};`);
+  const aliases = [...printer.aliases].map(([name, type]) => `type ${name} = ${type};`);
+  return [
+    '// Written by `mcptare types`.',
+    // In a namespace, a server's `Event` or `Error` does not clash with the global one.
+    `declare namespace Mcptare ${block([`interface $Tools ${block(members)}`, ...aliases])}`,
+    'declare const tools: Mcptare.$Tools;',
+    `${helpers}\n`,
+  ].join('\n\n');
+}

@@ -1,0 +1,30 @@
+import * as z from 'zod';
+
+const upTo = (most: number, meaning: string) => z.number().positive().max(most).optional().describe(meaning);
+const wholeUpTo = (least: number, most: number, meaning: string) =>
+  z.int().min(least).max(most).optional().describe(meaning);
+
+/** Code Mode's keys under `gateway`. */
+export const codeShape = {
+  keepAside: z
+    .array(z.string())
+    .optional()
+    .describe('Globs over server__tool: large results of these are kept aside for scripts. It turns `code` on.'),
+  keepAsideTokens: wholeUpTo(500, 1e6, 'The size from which such a result is kept aside. By default 2000.'),
+  script: z
+    .strictObject({
+      seconds: upTo(86_400, 'From start to end, less the time spent waiting for the user. By default 120.'),
+      computeSeconds: upTo(3600, "Spent running the script's own code. By default 10."),
+      memoryMb: wholeUpTo(8, 1024, 'By default 128.'),
+      calls: wholeUpTo(1, 100_000, 'By default 250.'),
+      parallelCalls: wholeUpTo(1, 256, 'Calls in flight; further ones wait. By default 16.'),
+      outputTokens: wholeUpTo(500, 1e6, 'The most that run_code gives the model. By default 6000.'),
+      familiarTokens: wholeUpTo(
+        0,
+        500,
+        "For signatures of often used tools in run_code's description. By default 330.",
+      ),
+    })
+    .optional()
+    .describe('What one script may use.'),
+};

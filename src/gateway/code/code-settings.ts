@@ -1,0 +1,19 @@
+import type { Config } from '../../config/config-schema.ts';
+import { defaultLimits, type ScriptLimits } from '../../sandbox/script-limits.ts';
+
+export type CodeSettings = {
+  limits: ScriptLimits;
+  outputTokens: number;
+  familiarTokens: number;
+  keepAside: readonly string[];
+  keepAsideTokens: number;
+};
+
+export function codeSettings({
+  script = {},
+  keepAside = [],
+  keepAsideTokens = 2000,
+}: Config['gateway'] = {}): CodeSettings {
+  const { outputTokens = 6000, familiarTokens = 330, ...limits } = script;
+  return { limits: { ...defaultLimits, ...limits }, outputTokens, familiarTokens, keepAside, keepAsideTokens };
+}

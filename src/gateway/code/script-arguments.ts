@@ -1,0 +1,39 @@
+import { listOf, propertiesOf, resolveRef } from '../../catalog/json-schema.ts';
+import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import type { JsonSchema } from '../../catalog/tool.ts';
+import { McptareError } from '../../error.ts';
+import { parseExact } from '../../upstream/protocol/exact-json.ts';
+import { maxNesting, nestsTooDeep } from '../../upstream/protocol/limits.ts';
+
+/** A call's arguments. A script holds a 64-bit id as a string, which becomes a number again where the tool wants one. */
+export function scriptArguments(json: string, root: JsonSchema = {}): unknown {
+  if (nestsTooDeep(json)) throw new McptareError('invalid-arguments', `Arguments may nest ${maxNesting} deep`);
+  const args: unknown = JSON.parse(json);
+  return /"-?[1-9]\d{15,}"/.test(json) ? parseExact(write(args, [root], root)) : args;
+}
+
+function write(value: unknown, given: unknown[], root: JsonSchema): string {
+  const schemas = withBranches(given, root);
+  if (Array.isArray(value)) {
+    const items = schemas.map((schema) => schema.items);
+    return `[${value.map((item) => write(item, items, root)).join()}]`;
+  }
+  if (isJsonObject(value)) {
+    const schemasOf = (key: string): unknown[] => schemas.map((schema) => propertiesOf(schema)[key]);
+    const members = Object.keys(value).map(
+      (key) => `${JSON.stringify(key)}:${write(value[key], schemasOf(key), root)}`,
+    );
+    return `{${members.join()}}`;
+  }
+  const types = schemas.flatMap((schema) => schema.type);
+  const wantsNumber = (types.includes('integer') || types.includes('number')) && !types.includes('string');
+  return wantsNumber && typeof value === 'string' && /^-?[1-9]\d{15,}$/.test(value) ? value : JSON.stringify(value);
+}
+
+function withBranches(schemas: unknown[], root: JsonSchema): JsonObject[] {
+  const found = new Set(schemas.filter(isJsonObject));
+  for (const { $ref, anyOf, oneOf, allOf } of found)
+    for (const branch of [resolveRef(root, $ref), ...[anyOf, oneOf, allOf].flatMap(listOf)])
+      if (isJsonObject(branch)) found.add(branch);
+  return [...found];
+}

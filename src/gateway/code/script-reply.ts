@@ -1,0 +1,64 @@
+import type { JsonObject } from '../../catalog/json.ts';
+import { figure } from '../../catalog/wording.ts';
+import type { Context } from '../extension.ts';
+import { faultReport, signaturesOf } from './fault-report.ts';
+import { handleNote } from './keep-aside.ts';
+import type { ScriptParts, ScriptResult } from './run-script.ts';
+import { countTokens, fitsIn, startOf } from './token-budget.ts';
+
+const mostFaultTokens = 3000;
+const cutNoteTokens = 260;
+/** What a script gives when it guessed a result's fields wrongly. */
+const blank = /^(?:[[\]{},]|null|undefined)*$/;
+
+/** A script's end as the result of `run_code`, within `tokens`. What is cut is kept aside, so no call need be repeated. */
+export function scriptReply(
+  script: ScriptResult,
+  context: Context,
+  { view, handles }: ScriptParts,
+  tokens: number,
+): JsonObject {
+  const { value, fault, logs, calls, images } = script;
+  const sources = [...new Set(calls.flatMap(({ tool }) => tool?.name ?? []))];
+  const withoutImages = (text: string): string =>
+    images.last.reduce(
+      (rest, { data }, index) => (isLong(data) ? rest.replaceAll(data, `[image ${index + 1}]`) : rest),
+      text,
+    );
+  const capped = (whole: string, isJson: boolean, room: number): string => {
+    const text = withoutImages(whole);
+    if (fitsIn(text, room)) return text;
+    const start = startOf(text, room - cutNoteTokens);
+    const handle = handles.keep(context, isJson ? text : JSON.stringify(text), sources);
+    const note = handleNote(handle, isJson ? JSON.parse(text) : '');
+    return `${start}\n[Cut after ${figure(start.length)} of ${figure(text.length)} characters. ${note}]`;
+  };
+
+  const printed = logs.join('\n');
+  const ending = fault
+    ? faultReport(fault, script, view, Math.min(mostFaultTokens, tokens * 0.6))
+    : capped(
+        value?.text ?? '',
+        value?.isJson ?? false,
+        tokens - Math.min(tokens / 4, countTokens(startOf(printed, tokens))),
+      );
+  const output = printed && capped(printed, false, Math.max(0, tokens - countTokens(ending)));
+  const isBlank = !fault && !printed && ending.length < 200 && blank.test(ending);
+  const parts = [
+    output && (ending ? `Console:\n${output}\n${fault ? 'Error' : 'Returned'}:` : output),
+    ending || (!output && (value ? '""' : 'The script returned nothing.')),
+    isBlank &&
+      signaturesOf(
+        calls.filter(({ tool }) => tool?.readOnly),
+        view,
+        tokens / 2,
+      ),
+    images.count > images.last.length && `[Only the last ${images.last.length} of ${images.count} images follow.]`,
+  ];
+  return {
+    content: [{ type: 'text', text: parts.filter(Boolean).join('\n') }, ...images.last],
+    ...(fault && { isError: true }),
+  };
+}
+
+const isLong = (data: unknown): data is string => typeof data === 'string' && /^[\w+/=-]{40}/.test(data);

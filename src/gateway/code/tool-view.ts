@@ -1,0 +1,32 @@
+import type { OfferedTool, Surface } from '../../catalog/expose.ts';
+import { describeTools } from '../../catalog/signature/describe-tools.ts';
+import { callText, scriptNames, type ScriptNames } from '../../catalog/signature/script-names.ts';
+import type { Described } from '../../catalog/signature/signature-of.ts';
+import type { ShapeMemory } from './shape-memory.ts';
+import { countTokens } from './token-budget.ts';
+
+/** One caller's tools as a script sees them. */
+export type ToolView = ScriptNames<OfferedTool> & {
+  memory: ShapeMemory;
+  describe(tool: OfferedTool): Described;
+  signatures(tools: readonly OfferedTool[], tokens: number): string;
+};
+
+const namesOf = new WeakMap<object, ScriptNames<OfferedTool>>();
+
+export function toolView(reachable: Surface['reachable'], memory: ShapeMemory): ToolView {
+  if (!namesOf.has(reachable)) namesOf.set(reachable, scriptNames([...reachable.values()]));
+  const names = namesOf.get(reachable)!;
+
+  function describe(tool: OfferedTool): Described {
+    const path = names.pathOf(tool);
+    // `run_code` tells how a name becomes a path, so only the exceptions are spelled out.
+    const isRegular = path.join('__') === tool.name.replaceAll('-', '_') && tool.name.split('__').length === 2;
+    const tag = [!tool.readOnly && 'write', !isRegular && callText(path)].filter(Boolean).join('] [');
+    return { label: tool.name, tool: tool.tool, tag, returns: memory.returnsOf(tool) };
+  }
+
+  const signatures = (tools: readonly OfferedTool[], tokens: number): string =>
+    describeTools(tools.map(describe), { tokens, count: countTokens });
+  return { ...names, memory, describe, signatures };
+}
