@@ -37,14 +37,3 @@ export function planFix(snapshot: Snapshot, chosen: Finding[]): FixPlan {
   const all = [...edits, ...keeping.edits];
   return { findings, edits: all, saving: savingOf(snapshot, snapshot.after(all)) };
 }
-
-/** Claude Code does not start with a broken `~/.claude.json`, so nothing can be said about what to change. */
-export function refuseBrokenConfig({ setup }: Snapshot): void {
-  const broken = setup.files.find(({ kind, state }) => kind === 'global' && state === 'void');
-  if (!broken) return;
-  const { message, line, column } = broken.fault ?? {};
-  const place = line === undefined ? '' : ` at line ${line}, column ${column ?? 1}`;
-  throw new McptareError('invalid-json', `${broken.file} cannot be read${place}: ${message}`, {
-    hint: 'Correct it and run this again. Nothing was changed.',
-  });
-}

@@ -30,7 +30,7 @@ export function proposePin(server: Case): { judgement: Judgement; pays: boolean 
   const searches = today.searchRequests - then.searchRequests;
   const spared = today.searches[unit] - then.searches[unit];
   const added = spared - (today[unit] - then[unit]);
-  const reason = `loading it up front would have spared ${plural(searches, 'search request')}`;
+  const reason = `up front, it spares ${plural(searches, 'search', 'searches')}`;
   const finding = findingFor(server, {
     rule: 'pin-server',
     severity: 'info',

@@ -3,7 +3,7 @@ import { advise } from '../../audit/advise.ts';
 import type { Finding } from '../../audit/finding.ts';
 import { chooseFindings, hasChoices, type Choices } from '../../audit/fix/choose-findings.ts';
 import type { FixNote } from '../../audit/fix/follow-up.ts';
-import { planFix, refuseBrokenConfig } from '../../audit/fix/plan-fix.ts';
+import { planFix } from '../../audit/fix/plan-fix.ts';
 import { reportedFinding } from '../../audit/reported-finding.ts';
 import { truncate } from '../../report/terminal/fit.ts';
 import { plain } from '../../report/terminal/plain.ts';
@@ -43,7 +43,6 @@ export function define(command: Command): void {
 async function run(options: Options): Promise<void> {
   const host = currentHost(options.project);
   const snapshot = await snapshotFrom(host, options);
-  refuseBrokenConfig(snapshot);
   const reach = options.everywhere ? 'everywhere' : 'here';
   const view = { terminal: currentTerminal(), home: host.home, currency: snapshot.pricing.currency };
   const advised = advise(snapshot, reach);

@@ -26,14 +26,15 @@ export function verdictLines(terminal: Terminal, audit: Audit): string[] {
   const order = Object.keys(verdictStyles);
   const groups = new Map<string, AuditServer[]>();
   for (const server of audit.servers.toSorted((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict))) {
-    const key = JSON.stringify([server.verdict, server.reason, server.saving && server.name]);
+    const key = `${server.verdict} ${server.reason}`;
     groups.set(key, [...(groups.get(key) ?? []), server]);
   }
   return [...groups.values()].flatMap((servers) => {
-    const { name, verdict, reason, saving } = servers[0]!;
+    const { name, verdict, reason } = servers[0]!;
     const names = servers.map((server) => server.name).join(', ');
     const text = reason.startsWith(`${name} `) ? reason : `${names}: ${reason}`;
-    return labelled(terminal, verdict, verdictStyles[verdict], text + savingNote(saving, audit));
+    const savings = servers.flatMap(({ saving }) => saving ?? []);
+    return labelled(terminal, verdict, verdictStyles[verdict], text + savingNote(savings, audit));
   });
 }
 
@@ -43,7 +44,7 @@ export function findingLines(terminal: Terminal, audit: Audit, home: string): st
   const others = audit.findings.filter((finding) => !stated.has(finding.id));
   const lines = others.slice(0, mostFindings).flatMap(({ severity, message, saving, evidence }) => {
     const place = placeOf(evidence.find(({ file }) => file) ?? {}, home);
-    const text = `${message.replaceAll(home, '~')}${saving ? savingNote(saving, audit) : place && ` (${place})`}`;
+    const text = `${message.replaceAll(home, '~')}${saving ? savingNote([saving], audit) : place && ` (${place})`}`;
     return labelled(terminal, severity, severityStyles[severity], text);
   });
   const more = others.length - mostFindings;
@@ -51,12 +52,11 @@ export function findingLines(terminal: Terminal, audit: Audit, home: string): st
   return [...lines, ...labelled(terminal, '', 'dim', `${plural(more, 'more finding')}: \`mcptare doctor\` lists all.`)];
 }
 
-function savingNote(saving: Saving | undefined, audit: Audit): string {
-  const parts = [
-    saving && saving.tokens > 0 && `${shortFigure(saving.tokens)} tokens`,
-    (saving?.moneyPerMonth ?? 0) > 0 && `${formatMoney(saving!.moneyPerMonth, audit)}/month`,
-  ].filter(Boolean);
-  return parts.length > 0 ? ` (saves ${parts.join(', ')})` : '';
+function savingNote(savings: Saving[], audit: Audit): string {
+  const tokens = savings.reduce((sum, saving) => sum + saving.tokens, 0);
+  const money = savings.reduce((sum, saving) => sum + (saving.moneyPerMonth ?? 0), 0);
+  const parts = [tokens > 0 && `${shortFigure(tokens)} tokens`, money >= 0.005 && `${formatMoney(money, audit)}/month`];
+  return parts.some(Boolean) ? ` (saves ${parts.filter(Boolean).join(', ')})` : '';
 }
 
 function labelled(terminal: Terminal, label: string, style: Style, text: string): string[] {

@@ -22,7 +22,7 @@ export function serverTable(terminal: Terminal, audit: Audit): string[] {
     { heading: 'Calls', align: 'right', drop: 1 },
     { heading: 'Last used', align: 'right', drop: 6 },
     { heading: 'Results', align: 'right', drop: 3 },
-    { heading: 'Carrying', align: 'right', drop: 5 },
+    { heading: 'Their cost', align: 'right', drop: 5 },
   ];
   const columns: Column[] = [
     { heading: 'Server', minWidth: terminal.columns < 60 ? 10 : 22 },

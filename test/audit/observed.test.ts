@@ -1,0 +1,88 @@
+import { describe, expect, test } from 'vitest';
+import { lacksShared } from '../support/needs.ts';
+import { scratch } from '../support/test-scratch.ts';
+import {
+  backdate,
+  findingOf,
+  rowOf,
+  toolsOf,
+  verdictsOf,
+  writeConversation,
+  writeDays,
+  writeServers,
+} from './homes.ts';
+
+const anHourAgo = () => Date.now() - 36e5;
+const loadings = (audit, name) => rowOf(audit, name).tools.map(({ loading }) => loading);
+
+describe.skipIf(lacksShared())('what transcripts observed', () => {
+  test('expected on, observed off: the figures follow a conversation newer than the config', async () => {
+    const s = scratch();
+    backdate(writeServers(s, ['notes']), 3);
+    writeConversation(s, { at: anHourAgo(), sent: ['Bash', ...toolsOf('notes')] });
+    const audit = await s.json([]);
+    expect(audit.toolSearch).toMatchObject({ enabled: false, cause: 'observed' });
+    expect(loadings(audit, 'notes')).toEqual(['upfront', 'upfront']);
+    expect(audit.disagreement).toMatchObject({ current: true, predicted: { toolSearch: true } });
+    expect((await s.run([])).stdout).toContain('Expected on, observed off');
+    expect(findingOf(audit, 'observed-off').remedy).toMatch(/launcher|proxy/);
+  });
+
+  test('a config changed since then wins, and both are shown', async () => {
+    const s = scratch();
+    writeServers(s, ['notes']);
+    writeConversation(s, { at: anHourAgo(), sent: ['Bash', ...toolsOf('notes')] });
+    const { toolSearch, disagreement, totals } = await s.json([]);
+    expect(toolSearch.enabled).toBe(true);
+    expect(disagreement).toMatchObject({ current: false, predicted: { mcpTokens: totals.mcpTokens } });
+    expect(disagreement.observed.mcpTokens).toBeGreaterThan(totals.mcpTokens);
+  });
+
+  test("the shell's value wins over any conversation, and another model is no disagreement", async () => {
+    const s = scratch();
+    backdate(writeServers(s, ['notes']), 3);
+    writeConversation(s, { at: anHourAgo() - 1e5, sent: ['ToolSearch'], announced: toolsOf('notes') });
+    expect((await s.json([], { env: { ENABLE_TOOL_SEARCH: 'false' } })).toolSearch.enabled).toBe(false);
+    writeConversation(s, { at: anHourAgo(), sent: ['Bash', ...toolsOf('notes')], model: 'claude-3-5-haiku-20241022' });
+    const audit = await s.json([]);
+    expect(audit.toolSearch.enabled).toBe(true);
+    expect(audit.disagreement).toBeUndefined();
+  });
+
+  test('one server sent up front while search is on gets its observed cost', async () => {
+    const s = scratch();
+    backdate(writeServers(s, ['notes', 'db']), 3);
+    writeConversation(s, { at: anHourAgo(), sent: ['ToolSearch', ...toolsOf('db')], announced: toolsOf('notes') });
+    const audit = await s.json([]);
+    expect(audit.disagreement.upfrontServers).toEqual(['db']);
+    expect([loadings(audit, 'db'), loadings(audit, 'notes')]).toEqual([
+      ['upfront', 'upfront'],
+      ['deferred', 'deferred'],
+    ]);
+    expect(rowOf(audit, 'db').basis).toBe('observed');
+  });
+
+  test('a server that is not probed is sized from what was sent', async () => {
+    const s = scratch();
+    writeServers(s, ['notes']);
+    const sent = [
+      { name: 'mcp__notes__add', description: 'Adds a note. '.repeat(40), input_schema: { type: 'object' } },
+    ];
+    writeConversation(s, { at: anHourAgo(), sent });
+    const row = rowOf(await s.json(['--no-probe'], { env: { ENABLE_TOOL_SEARCH: 'false' } }), 'notes');
+    const { tokens } = await s.json(['count', s.write('tools.json', sent), '--model', 'claude-opus-5-6']);
+    expect(row).toMatchObject({ status: 'not-probed', basis: 'observed', residentTokens: tokens });
+  });
+
+  test('an unused connector and a used server of a like name are two rows, and only the connector goes', async () => {
+    const s = scratch();
+    writeServers(s, ['chat']);
+    writeDays(s, { announced: [...toolsOf('chat'), 'mcp__claude_ai_Chat__send'], calls: toolsOf('chat') });
+    expect(verdictsOf(await s.json([]))).toMatchObject({ 'claude.ai Chat': 'disable' });
+    await s.json(['fix', '--yes']);
+    expect(JSON.parse(s.read('~/.claude.json')).projects[s.project].disabledMcpServers).toEqual(['claude.ai Chat']);
+    const audit = await s.json([]);
+    expect(rowOf(audit, 'claude.ai Chat')).toMatchObject({ status: 'disabled', residentTokens: 0 });
+    expect(rowOf(audit, 'chat')).toMatchObject({ status: 'connected', calls: 56 });
+  });
+});
