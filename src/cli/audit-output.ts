@@ -1,16 +1,29 @@
 import type { Command } from 'commander';
 import type { Audit } from '../audit/audit-report.ts';
+import type { VerifiedServer } from '../audit/verify-servers.ts';
+import type { Capture } from '../experiment/capture/capture-request.ts';
 import type { Host } from '../system/host.ts';
 import { currentTerminal, print, printJson } from './output.ts';
 
 export type AuditOutput = { tools?: boolean; json?: boolean };
 
+/** What `--capture` and `--verify` add. */
+type Checks = { capture?: Capture; verification?: VerifiedServer[] };
+
 export function addAuditOutputOptions(command: Command): Command {
   return command.option('--tools', 'list every tool').option('--json', 'print the audit as JSON');
 }
 
-export async function showAudit(audit: Audit, { home }: Host, { tools, json }: AuditOutput): Promise<void> {
+export async function showAudit(audit: Audit & Checks, { home }: Host, { tools, json }: AuditOutput): Promise<void> {
   if (json) return printJson(audit);
   const { renderAudit } = await import('../report/terminal/audit/render-audit.ts');
   print(renderAudit(currentTerminal(), audit, { home, tools }));
+  if (audit.verification) {
+    const { renderVerifiedServers } = await import('../report/terminal/verified-servers.ts');
+    print(`\n${renderVerifiedServers(currentTerminal(), audit.verification)}`);
+  }
+  if (audit.capture) {
+    const { captureScreen } = await import('../report/terminal/capture-screen.ts');
+    print(`\n${captureScreen(currentTerminal(), audit.capture)}`);
+  }
 }

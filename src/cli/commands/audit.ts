@@ -1,19 +1,27 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { auditOf } from '../../audit/audit-of.ts';
+import { verifyServers } from '../../audit/verify-servers.ts';
 import { addAuditOutputOptions, showAudit, type AuditOutput } from '../audit-output.ts';
 import { currentHost } from '../current-host.ts';
 import { examples } from '../examples.ts';
 import { addSnapshotOptions, snapshotFrom, type SnapshotFlags } from '../snapshot-options.ts';
 
-type Options = SnapshotFlags & AuditOutput;
+type Options = SnapshotFlags & AuditOutput & { capture?: boolean; verify?: boolean };
 
 export function define(command: Command): void {
   addAuditOutputOptions(addSnapshotOptions(command))
+    .addOption(
+      new Option('--capture', 'run your Claude Code offline, and break down its first request').conflicts(
+        'claudeVersion',
+      ),
+    )
+    .option('--verify', "check the counts with the API's free count_tokens endpoint (needs ANTHROPIC_API_KEY)")
     .addHelpText(
       'after',
       examples({
         mcptare: 'audit this project',
         'mcptare --tools': 'list every tool too',
+        'mcptare --capture': 'see what all of the first request is made of',
         'mcptare --project ~/work/shop --since all --json': 'report on another project, as JSON',
       }),
     )
@@ -22,6 +30,9 @@ export function define(command: Command): void {
 
 async function run(options: Options): Promise<void> {
   const host = currentHost(options.project);
-  const snapshot = await snapshotFrom(host, options);
-  await showAudit(auditOf(snapshot), host, options);
+  // A capture comes first, because it caches the sizes of Claude Code's own tools.
+  const capture = options.capture ? await (await import('../capture-for.ts')).captureFor(host, options) : undefined;
+  const snapshot = await snapshotFrom(host, { ...options, refresh: options.refresh && !capture });
+  const verification = options.verify ? await verifyServers(host, snapshot) : undefined;
+  await showAudit({ ...auditOf(snapshot), capture, verification }, host, options);
 }

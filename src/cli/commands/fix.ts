@@ -14,7 +14,7 @@ import { examples } from '../examples.ts';
 import { currentTerminal, print, printJson } from '../output.ts';
 import { addSnapshotOptions, snapshotFrom, type SnapshotFlags } from '../snapshot-options.ts';
 
-type Options = SnapshotFlags & ChangeOptions & Choices & { everywhere?: boolean };
+type Options = SnapshotFlags & ChangeOptions & Choices & { everywhere?: boolean; verify?: boolean };
 
 export function define(command: Command): void {
   changeOptions(command)
@@ -25,7 +25,8 @@ export function define(command: Command): void {
     .option('--replace [servers...]', 'replace vulnerable servers, and those that Claude Code covers')
     .option('--builtins [tools...]', "deny Claude Code's own tools that were never called")
     .option('--apply <ids...>', 'apply the edits of these findings')
-    .option('--everywhere', 'disable and deny in all your projects, not only this one');
+    .option('--everywhere', 'disable and deny in all your projects, not only this one')
+    .option('--verify', "capture your Claude Code's first request before and after, offline");
   addSnapshotOptions(command)
     .addHelpText(
       'after',
@@ -60,8 +61,12 @@ async function run(options: Options): Promise<void> {
   if (saving && !options.json) print(renderPlan(fixes, saving, view));
   const note: FixNote = { fixed: snapshot.setup.paths.projectKey, tokens: saving?.tokens ?? 0 };
   const label = `fix: ${findings.map(({ id }) => id).join(', ')}`;
+  const verifies = options.verify && edits.length > 0 && !options.dryRun;
+  const verify = verifies && (await (await import('../verify-fix.ts')).startVerifying(host, options, note.tokens));
   const change = await confirmChange(host, edits, { label, note }, options);
-  if (options.json) return printJson({ schemaVersion: 1, ...change, currency: view.currency, saving, fixes, left });
+  const verification = verify && change.outcome === 'applied' ? await verify() : undefined;
+  if (options.json)
+    return printJson({ schemaVersion: 1, ...change, currency: view.currency, saving, fixes, left, verification });
   if (change.outcome === 'applied') print('It takes effect in your next new conversation, not in a resumed one.');
   if (left.length > 0) print(renderLeft(left, view));
 }

@@ -1,0 +1,17 @@
+import { captureRequest, type Capture } from '../experiment/capture/capture-request.ts';
+import type { Host } from '../system/host.ts';
+import { interruptible } from './interruptible.ts';
+import { showProgress } from './output.ts';
+import { probeOptionsFrom, type SnapshotFlags } from './snapshot-options.ts';
+
+export async function captureFor(host: Host, flags: SnapshotFlags): Promise<Capture> {
+  const { model, trustProject } = flags;
+  showProgress("Capturing Claude Code's first request");
+  try {
+    return await interruptible((signal) =>
+      captureRequest(host, { model, trustProject, probing: probeOptionsFrom(flags), signal }),
+    );
+  } finally {
+    showProgress('');
+  }
+}
