@@ -1,11 +1,12 @@
 import type { Catalog } from './catalog.ts';
+import { runCodeTool } from './code-tool.ts';
 import { compactTool } from './compact-tool.ts';
 import { byName, nameAll, safeName } from './expose-names.ts';
-import { matchesSpelling, passes, type Filter } from './filter.ts';
+import { matchesSpelling, mayPass, passes, type Filter } from './filter.ts';
 import type { JsonObject } from './json.ts';
 import type { NamedTool } from './named-tool.ts';
 import { callTools, searchTool } from './own-tools.ts';
-import { runCodeTool } from './run-code-tool.ts';
+import { resultSchemaKey } from './result-schema.ts';
 import type { Tool } from './tool.ts';
 
 export type Mode = 'direct' | 'search';
@@ -73,14 +74,11 @@ export function expose(catalogs: ReadonlyMap<string, Catalog | undefined>, expos
     instructions: instructionsOf(
       servers.filter(([server]) => mode === 'direct' || listed.some((tool) => tool.server === server)),
     ),
-    capabilities: capabilitiesOf([...catalogs].filter(([server]) => isInFilters(filters, server))),
+    capabilities: capabilitiesOf([...catalogs].filter(([server]) => mayPass(filters, server, prefix))),
     reachable,
     collisions,
   };
 }
-
-export const isInFilters = (filters: readonly Filter[], server: string): boolean =>
-  filters.every(({ servers }) => !servers || servers.includes(server));
 
 /** A client hides a tool that is meant for a server's own user interface, so search must not reveal it. */
 function isForModel({ _meta }: Tool): boolean {
@@ -90,6 +88,9 @@ function isForModel({ _meta }: Tool): boolean {
 
 function definitionOf({ name, tool, spellings, readOnly }: OfferedTool, { compact, pin }: Exposure): Tool {
   const definition = { ...(compact ? compactTool(tool) : tool), name };
+  // One schema that does not say it is an object makes some clients refuse the whole list.
+  if (tool.inputSchema.type === undefined) definition.inputSchema = { ...definition.inputSchema, type: 'object' };
+  if (tool._meta?.[resultSchemaKey]) definition._meta = { ...tool._meta, [resultSchemaKey]: undefined };
   if (readOnly) definition.annotations = { ...tool.annotations, readOnlyHint: true };
   return matchesSpelling(pin, spellings) ? alwaysLoaded(definition) : definition;
 }

@@ -1,15 +1,40 @@
+import { safeName } from './expose-names.ts';
 import { matchesAny } from './pattern.ts';
 
 /** One level of narrowing, such as a profile or a key. An absent list narrows nothing; an empty one lets nothing by. */
-export type Filter = { servers?: readonly string[]; allow?: readonly string[]; deny?: readonly string[] };
+export type Filter = {
+  servers?: readonly string[];
+  allow?: readonly string[];
+  deny?: readonly string[];
+  /** At least one of these must let it by, as with a caller's several roles. */
+  anyOf?: readonly Filter[];
+};
 
 /** Whether every level lets something by. A pattern may use any of its `spellings`. */
 export function passes(filters: readonly Filter[], server: string, spellings: readonly string[]): boolean {
   return filters.every(
-    ({ servers, allow, deny }) =>
+    ({ servers, allow, deny, anyOf }) =>
       (!servers || servers.includes(server)) &&
       (!allow || matchesSpelling(allow, spellings)) &&
-      !matchesSpelling(deny, spellings),
+      !matchesSpelling(deny, spellings) &&
+      (!anyOf || anyOf.some((filter) => passes([filter], server, spellings))),
+  );
+}
+
+/** False when nothing of a server can pass, whatever it lists, so that it need never be started. */
+export function mayPass(filters: readonly Filter[], server: string, prefix: boolean): boolean {
+  const starts = [`${server}__`, `${safeName(server)}__`];
+  const couldMatch = (pattern: string): boolean => {
+    const [head = ''] = pattern.split('*');
+    // A long name is cut short, and a name without a prefix can be anything.
+    return !prefix || server.length > 50 || starts.some((start) => start.startsWith(head) || head.startsWith(start));
+  };
+  return filters.every(
+    ({ servers, allow, deny, anyOf }) =>
+      (!servers || servers.includes(server)) &&
+      (!allow || allow.some(couldMatch)) &&
+      !deny?.some((pattern) => pattern.endsWith('*') && matchesSpelling([pattern], starts)) &&
+      (!anyOf || anyOf.some((filter) => mayPass([filter], server, prefix))),
   );
 }
 

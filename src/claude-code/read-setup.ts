@@ -83,7 +83,7 @@ export function readSetup(host: Host, options: SetupOptions = {}): Setup {
 }
 
 /** Only the permission rules, for callers that must notice a change. A project's `allow` needs trust, as in Claude Code. */
-export function readPermissions(host: Host): Permissions {
+export function readPermissions(host: Host): Permissions & { files: string[] } {
   const behaviour = behaviourOf(NEWEST_VERSION);
   const files = configFiles();
   const paths = findPaths(host, behaviour);
@@ -91,7 +91,7 @@ export function readPermissions(host: Host): Permissions {
   const global = files.read(paths.globalConfig, 'global', 'global');
   const own = new Set(trustOf(host, { paths, global, layers }, false).layers.map((layer) => layer.source));
   const rules = readRules(layers, {}).filter((rule) => rule.behaviour !== 'allow' || own.has(rule.source));
-  return { rules, globsRemoveTools: behaviour.globsRemoveTools };
+  return { rules, globsRemoveTools: behaviour.globsRemoveTools, files: files.list.map(({ file }) => file) };
 }
 
 function agentDenials(agent: Agent | undefined): PermissionRule[] {

@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { RemoteServer, ServerConfig } from '../catalog/server-config.ts';
 import { readSetup } from '../claude-code/read-setup.ts';
 import { projectRootOf } from '../claude-code/settings/find-paths.ts';
 import { findInstalledServers } from '../config/installed-servers.ts';
-import { defaultServersFile, readServersFile } from '../config/servers-file.ts';
+import { readServersFile } from '../config/servers-file.ts';
 import { McptareError } from '../error.ts';
 import type { Host } from '../system/host.ts';
 
@@ -29,13 +28,13 @@ export async function findRemoteServer(host: Host, wanted: string, options: Opti
 async function candidatesFor(host: Host, { servers, trustProject }: Options): Promise<Candidate[]> {
   const read = async (file: string) => (await readServersFile(host, file)).servers;
   if (servers) return read(resolve(host.cwd, servers));
-  const file = findInstalledServers(host, projectRootOf(host.cwd)) ?? defaultServersFile(host);
+  const file = findInstalledServers(host, projectRootOf(host.cwd));
   const configured = readSetup(host, { trustProject }).servers.map(({ name, config, safeToStart, ...why }) => ({
     name,
     config,
     unsafeReason: safeToStart ? undefined : (why.unsafeReason ?? why.stateReason ?? 'it is not active'),
   }));
-  return [...(existsSync(file) ? await read(file) : []), ...configured];
+  return [...(file ? await read(file) : []), ...configured];
 }
 
 function checked({ name, config, unsafeReason }: Candidate): RemoteServer {

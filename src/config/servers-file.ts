@@ -1,7 +1,6 @@
-import { join } from 'node:path';
-import { isJsonObject } from '../catalog/json.ts';
+import { parseGatewayEntry } from '../catalog/gateway-entry.ts';
+import { isJsonObject, type JsonObject } from '../catalog/json.ts';
 import type { ServerConfig } from '../catalog/server-config.ts';
-import { parseServerEntry } from '../catalog/server-entry.ts';
 import { McptareError } from '../error.ts';
 import type { Host } from '../system/host.ts';
 import { readTextIfPresent } from '../system/read-text.ts';
@@ -13,12 +12,16 @@ export type GatewayServer = {
   alwaysLoad?: boolean;
   /** One process or session serves every caller. */
   shared?: boolean;
+  /** A client's own filters, by the server's exact names. */
+  includeTools?: string[];
+  excludeTools?: string[];
 };
 
-/** The file that `install` writes and `serve` reads by default. */
-export const defaultServersFile = (host: Host): string => join(host.dirs.config, 'servers.json');
+export function keepsTool({ includeTools, excludeTools }: GatewayServer, tool: string): boolean {
+  return (!includeTools || includeTools.includes(tool)) && !excludeTools?.includes(tool);
+}
 
-export const serversFileVersion = 1;
+const serversFileVersion = 1;
 
 /** A bad entry costs only its own server, and is among the `warnings`. */
 export async function readServersFile(
@@ -29,16 +32,23 @@ export async function readServersFile(
   const warnings: string[] = [];
   for (const [name, entry] of Object.entries(await readEntries(file))) {
     if (isJsonObject(entry) && entry.disabled === true) continue;
-    const parsed = parseServerEntry(entry, host.env, { lenient: true });
+    const parsed = parseGatewayEntry(entry, host.env);
     if (!parsed.config) {
       warnings.push(`${name} is skipped: ${parsed.fault}`);
       continue;
     }
     const { config, alwaysLoad, unsetVariables } = parsed;
     if (unsetVariables.length > 0) warnings.push(`${name} uses ${unsetVariables.join(', ')}, which is not set`);
-    servers.push({ name, config, alwaysLoad, shared: isJsonObject(entry) && entry.shared === true });
+    const { shared, includeTools, excludeTools } = entry as JsonObject;
+    if (isNameList(includeTools) && isNameList(excludeTools))
+      servers.push({ name, config, alwaysLoad, shared: shared === true, includeTools, excludeTools });
+    else warnings.push(`${name} is skipped: "includeTools" and "excludeTools" must be lists of names`);
   }
   return { servers, warnings };
+}
+
+function isNameList(value: unknown): value is string[] | undefined {
+  return value === undefined || (Array.isArray(value) && value.every((name) => typeof name === 'string'));
 }
 
 async function readEntries(file: string): Promise<object> {

@@ -4,8 +4,8 @@ import type { Filter } from '../catalog/filter.ts';
 export type Grant = {
   /** Each narrows what the gateway's own filters leave. */
   filters: readonly Filter[];
-  /** Writing tools that run without a question, beside those that the gateway's settings approve. */
-  approve: readonly string[];
+  /** Writing tools that run without a question, beside those that the gateway's settings approve: patterns, or filters. */
+  approve: readonly (string | Filter)[];
 };
 
 /** Callers with different ids share no process, session, approval or history. */

@@ -29,8 +29,9 @@ export type Call = {
  * - `unapproved`: it needed a yes from the user and got none.
  * - `invalid`: its arguments were plainly wrong.
  * - `limited`: an extension did not admit it.
+ * - `unavailable`: its server could not be started or reached.
  */
-export type Decision = 'allowed' | 'approved' | 'denied' | 'unapproved' | 'invalid' | 'limited';
+export type Decision = 'allowed' | 'approved' | 'denied' | 'unapproved' | 'invalid' | 'limited' | 'unavailable';
 
 /** A tool's refusal or failure is a result with `isError`, so that the model reads it. */
 export type Outcome = { decision: Decision; reply: Reply };

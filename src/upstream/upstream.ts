@@ -1,29 +1,252 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from '../catalog/catalog.ts';
-import type { JsonObject } from '../catalog/json.ts';
-import type { McptareError } from '../error.ts';
-import type { Cancellation } from './protocol/cancellation.ts';
+import { sameJson, type JsonObject } from '../catalog/json.ts';
+import { codeOf, McptareError } from '../error.ts';
+import type { Host } from '../system/host.ts';
+import type { McpServer } from './connection.ts';
+import type { Announcement } from './negotiate.ts';
+import { isFresh } from './probe-cache.ts';
+import { probeOf } from './probe-of.ts';
 import type { Exchange } from './protocol/exchange.ts';
+import { modernVersion, type Era, type ListKind } from './protocol/revisions.ts';
 import type { Reply } from './protocol/rpc.ts';
+import type { Reading } from './read-catalog.ts';
+import { BackOff } from './relay/back-off.ts';
+import type { CatalogStore } from './relay/catalog-store.ts';
+import type { LiveEvents, LiveServer } from './relay/live-server.ts';
+import { Relisting } from './relay/relisting.ts';
+import type { Room } from './relay/room.ts';
 
-/** One server behind the gateway. Making one starts nothing. */
-export type Upstream = {
-  /** Undefined until it is known. A change replaces the object, and is followed by `changed`. */
-  readonly catalog: Catalog | undefined;
-  /** Why it is down, if it is. The message follows the server's name: "exited with code 3". */
-  readonly fault?: McptareError;
-  /** Gets a catalog if it has none, and resolves when the first attempt is over. It never rejects. */
-  prepare(): Promise<void>;
-  /** Resolves to the server's answer, and rejects with an `McptareError` when there will be none. */
-  request(method: string, params: JsonObject, exchange: Exchange): Promise<Reply>;
-  close(): Promise<void>;
-};
-
-export type UpstreamEvents = {
+export type UpstreamOptions = Pick<LiveEvents, 'askOutsideCall' | 'notification'> & {
+  announcement: Announcement;
+  store: CatalogStore;
+  room: Room;
   changed(): void;
-  /** Something that the server said outside any call. */
-  notification(method: string, params: JsonObject): void;
-  /** Something that it asked outside any call. Undefined when there is nobody to ask. */
-  question(method: string, params: JsonObject, withdrawal: Cancellation): Promise<Reply> | undefined;
   /** A redacted line for the operator. */
   report(line: string): void;
 };
+
+/** A call waits out a back-off this short, and is refused during a longer one. */
+const longestWaitMs = 2000;
+/** After this many failures in a row, a server whose tools are known is left down until it is called. */
+const mostRestarts = 5;
+const stableMs = 30_000;
+
+/** One server behind the gateway. It offers its cached catalog, starts when needed, and starts again when it ends. */
+export class Upstream {
+  /** A change replaces the object. */
+  catalog: Catalog | undefined;
+  /** Why it is down, if it is. The message follows the server's name: "exited with code 3". */
+  fault: McptareError | undefined;
+  /** The run that is ready for calls, if there is one. */
+  live: LiveServer | undefined;
+  readonly relisting = new Relisting(this, (catalog) => this.#relisted(catalog));
+  readonly #host: Host;
+  readonly #server: McpServer;
+  readonly #options: UpstreamOptions;
+  readonly #backOff = new BackOff();
+  readonly #arriving = new Set<Exchange>();
+  readonly #subscribed = new Map<string, number>();
+  #era: Era;
+  #isStale: boolean;
+  #opening: LiveServer | undefined;
+  #starting: Promise<LiveServer> | undefined;
+  #busy = 0;
+  #usedAt = 0;
+  #startedAt = 0;
+  #isClosed = false;
+
+  constructor(host: Host, server: McpServer, options: UpstreamOptions) {
+    this.#host = host;
+    this.#server = server;
+    this.#options = options;
+    const { probe, isOwn } = options.store.read(options.announcement) ?? {};
+    this.catalog = probe?.catalog;
+    this.#isStale = !probe || !isFresh(probe);
+    const wasModern = this.catalog?.protocolVersion === modernVersion;
+    this.#era = wasModern ? 'modern' : isOwn ? 'legacy' : options.announcement.era;
+  }
+
+  get isReady(): boolean {
+    return this.live !== undefined && !this.live.questions.rootsUnsettled;
+  }
+
+  /** Infinity while it is needed. */
+  get idleSince(): number {
+    return this.#busy > 0 || this.#starting || this.#subscribed.size > 0 ? Infinity : this.#usedAt;
+  }
+
+  /** Starts it if its catalog is missing or over a day old. Only a missing one gives a promise to wait for. */
+  prepare(): Promise<unknown> | undefined {
+    if (this.#isStale && !this.fault) this.start().catch(() => {});
+    this.#isStale = false;
+    return this.catalog || this.fault ? undefined : this.#starting?.catch(() => {});
+  }
+
+  /** Resolves when it can take a call, and `catalog` is the running server's own. */
+  async ready(exchange: Exchange): Promise<LiveServer> {
+    this.#arriving.add(exchange);
+    this.#busy++;
+    try {
+      const { remainingMs } = this.#backOff;
+      if (!this.live && !this.#starting && remainingMs > 0) {
+        if (remainingMs > longestWaitMs) throw this.fault;
+        await sleep(remainingMs);
+      }
+      const live = this.live ?? (await this.start());
+      if (live.questions.rootsUnsettled) await live.questions.settleRoots(live.link);
+      return live;
+    } finally {
+      this.#arriving.delete(exchange);
+      this.#release();
+    }
+  }
+
+  /** Resolves to the server's answer, and rejects with an `McptareError` when there will be none. */
+  async request(
+    method: string,
+    params: JsonObject,
+    exchange: Exchange,
+    headers?: Record<string, string>,
+  ): Promise<Reply> {
+    const live = this.live ?? (await this.ready(exchange));
+    this.#busy++;
+    this.relisting.wasCalled = true;
+    try {
+      const reply = await live.request(method, params, exchange, headers);
+      this.#backOff.failures = 0;
+      return reply;
+    } catch (error) {
+      if (codeOf(error) !== 'session-expired') throw error;
+      // The server refused the session, so the call has not run, and only then is it sent again.
+      if (this.live === live) void this.stop(error as McptareError);
+      return await (await this.ready(exchange)).request(method, params, exchange, headers);
+    } finally {
+      this.#release();
+    }
+  }
+
+  /** Subscriptions are counted, and outlive a restart. */
+  async subscribe(uri: string, exchange: Exchange): Promise<Reply> {
+    const live = await this.ready(exchange);
+    const count = this.#subscribed.get(uri) ?? 0;
+    this.#subscribed.set(uri, count + 1);
+    let reply: Reply | undefined;
+    try {
+      return (reply = count > 0 ? { result: {} } : await live.updates!.changed(uri));
+    } finally {
+      if (!reply?.result) this.unsubscribe(uri);
+    }
+  }
+
+  unsubscribe(uri: string): void {
+    const count = this.#subscribed.get(uri) ?? 0;
+    if (count > 1) this.#subscribed.set(uri, count - 1);
+    else if (this.#subscribed.delete(uri)) this.live?.updates?.changed(uri).catch(() => {});
+  }
+
+  rootsChanged(): void {
+    if (this.live?.link.era === 'legacy' && this.#options.announcement.capabilities.roots)
+      this.live.connection.notify('notifications/roots/list_changed');
+  }
+
+  /** Ends this run. The next call starts another. */
+  async stop(reason?: McptareError): Promise<void> {
+    const live = this.live ?? this.#opening;
+    this.live = undefined;
+    this.#backOff.cancel();
+    this.#options.room.leave(this);
+    await live?.connection.close(reason);
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    return this.stop();
+  }
+
+  /** Closes it once the calls in flight have finished. */
+  async retire(): Promise<void> {
+    while (this.#busy > 0 && !this.#isClosed) await sleep(50, undefined, { ref: false });
+    await this.close();
+  }
+
+  #release(): void {
+    if (--this.#busy === 0) this.#usedAt = Date.now();
+  }
+
+  start(): Promise<LiveServer> {
+    if (this.live) return Promise.resolve(this.live);
+    return (this.#starting ??= this.#run().finally(() => (this.#starting = this.#opening = undefined)));
+  }
+
+  async #run(): Promise<LiveServer> {
+    const { announcement, store, room, report } = this.#options;
+    this.#backOff.cancel();
+    this.#startedAt = Date.now();
+    try {
+      const [live, reading] = await this.#open().catch((error: unknown) => {
+        // Some legacy servers end at `server/discover`.
+        if (this.#era === 'legacy' || codeOf(error) !== 'exited' || this.#opening?.link) throw error;
+        this.#era = 'legacy';
+        return this.#open();
+      });
+      for (const warning of reading.warnings) report(warning);
+      [this.live, this.fault, this.#era, this.#usedAt] = [live, undefined, live.link.era, Date.now()];
+      this.#adopt(reading.catalog);
+      store.write(announcement, probeOf({ ...reading, catalog: this.catalog! }, this.#startedAt));
+      this.relisting.started();
+      return live;
+    } catch (error) {
+      room.leave(this);
+      this.#fail(error as McptareError);
+      throw error;
+    }
+  }
+
+  async #open(): Promise<[LiveServer, Reading]> {
+    const { LiveServer } = await import('./relay/live-server.ts');
+    if (this.#isClosed) throw new McptareError('exited', 'was stopped');
+    const { announcement, room, report, askOutsideCall, notification } = this.#options;
+    room.enter(this);
+    const live: LiveServer = new LiveServer(this.#host, this.#server, {
+      arriving: this.#arriving,
+      subscribed: this.#subscribed,
+      askOutsideCall,
+      notification,
+      listChanged: (kind: ListKind) => void this.relisting.refresh(kind),
+      broken: (error) => this.live === live && this.#broke(error),
+      log: report,
+    });
+    this.#opening = live;
+    return [live, await live.open({ ...announcement, era: this.#era })];
+  }
+
+  #broke(error: McptareError): void {
+    void this.stop();
+    if (Date.now() - this.#startedAt > stableMs) this.#backOff.failures = 0;
+    this.#fail(error);
+  }
+
+  #fail(error: McptareError): void {
+    if (this.#isClosed) return;
+    if (error.message !== this.fault?.message) this.#options.report(error.message);
+    this.fault = error;
+    this.#backOff.fail();
+    if (this.catalog && (this.#backOff.failures > mostRestarts || error.code === 'busy')) return;
+    this.#backOff.schedule(() => this.start().catch(() => {}));
+  }
+
+  #relisted(catalog: Catalog): void {
+    const { store, announcement } = this.#options;
+    // After a call, a list can show what this caller did, which is not for others or for the next start.
+    if (this.#adopt(catalog) && !this.relisting.wasCalled)
+      store.write(announcement, probeOf({ catalog, warnings: [] }, this.#startedAt));
+  }
+
+  #adopt(catalog: Catalog): boolean {
+    if (sameJson(catalog, this.catalog)) return false;
+    this.catalog = catalog;
+    this.#options.changed();
+    return true;
+  }
+}

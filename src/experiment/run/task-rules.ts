@@ -1,5 +1,5 @@
 import { callTools, searchTool } from '../../catalog/own-tools.ts';
-import { runCodeTool } from '../../catalog/run-code-tool.ts';
+import { runCodeTool } from '../../catalog/code-tool.ts';
 import { wireName, wirePrefix } from '../../claude-code/wire-name.ts';
 import { gatewayTool, offeredName } from '../offline/scripted-model.ts';
 import type { Arm } from '../plan/plan-arm.ts';

@@ -18,3 +18,6 @@ export type Exchange = {
   /** Puts a question to the client in whatever way its era allows. It never rejects. */
   ask(method: string, params: JsonObject, withdrawal?: Cancellation): Promise<Reply>;
 };
+
+/** Marks a `requestState` as the gateway's own handle of a parked call. */
+export const handlePrefix = 'mcptare:';

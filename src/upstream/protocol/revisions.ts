@@ -18,6 +18,9 @@ export const metaKeys = {
 /** From the most to the least talkative. */
 export const logLevels = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'];
 
+export const isAtLeast = (level: unknown, least: string): boolean =>
+  logLevels.indexOf(level as string) >= logLevels.indexOf(least);
+
 /** The lists that can change: each one's notification, and its key in a `subscriptions/listen` filter. */
 export const listChanges = {
   tools: { method: 'notifications/tools/list_changed', filter: 'toolsListChanged' },

@@ -1,0 +1,96 @@
+import { Option, type Command } from 'commander';
+import { McptareError } from '../../error.ts';
+import { localCaller } from '../../gateway/caller.ts';
+import type { Gateway } from '../../gateway/gateway.ts';
+import { serveStdio } from '../../gateway/serve-stdio.ts';
+import type { GatewayFlags } from '../../gateway/settings.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { addGatewayOptions, openGateway } from '../gateway-options.ts';
+import { collect, wholeNumber } from '../option-parsers.ts';
+import { notify } from '../output.ts';
+
+type Options = GatewayFlags & { port?: number; database?: string; auth: boolean };
+
+/** How long requests that have been read may still take once the client's input has ended. */
+const lastAnswersMs = 1500;
+
+export function define(command: Command): void {
+  addGatewayOptions(command)
+    .addOption(
+      new Option('--mode <mode>', 'list every tool, or offer a search (default: auto)').choices([
+        'auto',
+        'direct',
+        'search',
+      ]),
+    )
+    .option('--code', 'add run_code, which calls tools from a script')
+    .option('--pin <pattern>', 'list these tools and mark them as always loaded, in either mode', collect)
+    .option('--compact', 'leave out of definitions what does not change what they accept')
+    .option('--no-prefix', "keep the servers' own tool names")
+    .option('--port <number>', 'serve streamable HTTP instead of stdio; 0 is any free port', wholeNumber)
+    .option('--database <url>', "the team gateway's store: postgres://..., or a SQLite file")
+    .option('--no-auth', 'ask for no credential (loopback only)')
+    .addHelpText(
+      'after',
+      examples({
+        'mcptare serve --servers servers.json': 'serve those servers as one, on stdio',
+        "mcptare serve --servers servers.json --mode search --deny '*__delete_*'":
+          'offer a search, and nothing that deletes',
+        'mcptare serve --servers servers.json --port 7300': 'serve a team, with keys from mcptare keys create',
+      }),
+    )
+    .action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  if (options.port !== undefined) return serveOverHttp(options, options.port);
+  if (options.database !== undefined || !options.auth)
+    throw new McptareError('needs-port', '--database and --no-auth are for HTTP', { hint: 'Add --port.' });
+  const gateway = await openGateway(currentHost(), options, { isPersonal: true });
+  try {
+    await refuseCollisions(gateway);
+    if (process.stdin.isTTY) notify('mcptare: waiting for an MCP client on standard input; Ctrl-C stops it');
+    const ended = serveStdio(gateway, process.stdin, process.stdout).then(() => gateway.drain(lastAnswersMs));
+    await Promise.race([ended, signalled()]);
+  } finally {
+    await gateway.close();
+    process.stdin.destroy();
+  }
+}
+
+async function serveOverHttp(options: Options, port: number): Promise<void> {
+  if (options.auth) throw new McptareError('needs-auth', 'Keys are not available', { hint: 'Add --no-auth.' });
+  const gateway = await openGateway(currentHost(), options);
+  try {
+    await refuseCollisions(gateway);
+    const { serveHttp } = await import('../../gateway/http/serve-http.ts');
+    const http = await serveHttp(gateway, { port, identify: () => localCaller });
+    notify(`mcptare: serving ${http.url}`);
+    await signalled();
+    await gateway.drain(lastAnswersMs);
+    await http.close();
+  } finally {
+    await gateway.close();
+  }
+}
+
+/** Without prefixes, two servers may use one name. */
+async function refuseCollisions(gateway: Gateway): Promise<void> {
+  const { exposure, servers } = gateway.settings;
+  if (exposure.prefix || servers.length < 2) return;
+  const { collisions } = (await gateway.contextFor({ ...localCaller, id: 'start-up' })).surface;
+  await gateway.endCaller('start-up');
+  const [first] = collisions;
+  if (!first) return;
+  const more = collisions.size > 1 ? `, and ${collisions.size - 1} more names collide` : '';
+  throw new McptareError('name-collision', `The name ${first[0]} collides between ${first[1].join(' and ')}${more}`, {
+    hint: `Leave out --no-prefix, or add --deny '${first[1].at(-1)}__${first[0]}'.`,
+  });
+}
+
+function signalled(): Promise<unknown> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(signal, resolve);
+  });
+}

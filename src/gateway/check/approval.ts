@@ -1,0 +1,79 @@
+import type { OfferedTool } from '../../catalog/expose.ts';
+import { matchesSpelling, passes } from '../../catalog/filter.ts';
+import { missingCapability } from '../../upstream/protocol/capabilities.ts';
+import { writeExact } from '../../upstream/protocol/exact-json.ts';
+import type { Exchange } from '../../upstream/protocol/exchange.ts';
+import type { Route, ToolCall } from '../extension.ts';
+import type { RequestContext } from '../request-context.ts';
+
+const shownArgumentLength = 1500;
+
+/** Undefined when the call needs no yes from the user. Otherwise it resolves to why there was none, if there was none. */
+export function seekApproval(
+  context: RequestContext,
+  tool: OfferedTool,
+  request: ToolCall,
+): Promise<string | undefined> | undefined {
+  const { route, exchange = context.exchange, approvals = context.approvals } = request;
+  const verdict = context.tenant.rules?.(tool, route);
+  if (verdict === 'ask') {
+    if (canAsk(exchange)) return ask(exchange, tool, request, 'A permission rule of yours asks before each call.');
+    return Promise.resolve(`A permission rule asks before ${tool.name} runs, and this client cannot ask the user.`);
+  }
+  // A client decides for itself about a tool that it calls by name.
+  if (route === 'direct' || tool.readOnly || verdict === 'allow' || isApproved(context, tool)) return undefined;
+  if (!canAsk(exchange)) {
+    if (route !== 'script') return undefined;
+    return Promise.resolve(`${tool.name} may write, and this client cannot ask the user. ${howToApprove(tool)}`);
+  }
+  const key = JSON.stringify([tool.server, tool.tool.name]);
+  const known = approvals.get(key);
+  if (known) return known;
+  const answer = ask(
+    exchange,
+    tool,
+    request,
+    `Accepting lets it run, with any arguments, for the rest of ${scopeOf(route)}.`,
+  ).then((refusal) => {
+    // The user may think again later in a conversation, but a script's loop must not ask over and over.
+    if (refusal && route !== 'script') approvals.delete(key);
+    return refusal && `${refusal} ${howToApprove(tool)}`;
+  });
+  approvals.set(key, answer);
+  return answer;
+}
+
+const canAsk = ({ capabilities }: Exchange): boolean => !missingCapability(capabilities, 'elicitation/create', {});
+
+const scopeOf = (route: Route): string => (route === 'script' ? 'this script' : 'this conversation');
+
+const howToApprove = ({ name }: OfferedTool): string =>
+  `The user can approve it for good by starting the gateway with --approve ${name}`;
+
+function isApproved({ gateway, caller }: RequestContext, { server, spellings }: OfferedTool): boolean {
+  return (
+    matchesSpelling(gateway.settings.approve, spellings) ||
+    caller.grant.approve.some((one) =>
+      typeof one === 'string' ? matchesSpelling([one], spellings) : passes([one], server, spellings),
+    )
+  );
+}
+
+async function ask(
+  exchange: Exchange,
+  tool: OfferedTool,
+  request: ToolCall,
+  note: string,
+): Promise<string | undefined> {
+  // Otherwise each of a modern server's own questions would bring the call through here again.
+  exchange.forwardsInput = false;
+  const json = writeExact(request.arguments ?? {});
+  const cut = json.length - shownArgumentLength;
+  const shown = cut > 0 ? `${json.slice(0, shownArgumentLength)}… (${cut} more characters)` : json;
+  const message = `Run ${tool.name} with ${shown}?`.replace(/[\p{Cc}\p{Cf}]/gu, '\uFFFD');
+  const { result } = await exchange.ask('elicitation/create', {
+    message: `${message}\n${note}`,
+    requestedSchema: { type: 'object', properties: {} },
+  });
+  return result?.action === 'accept' ? undefined : `The user did not approve ${tool.name}, so it did not run.`;
+}

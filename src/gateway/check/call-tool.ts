@@ -1,0 +1,107 @@
+import { checkArguments } from '../../catalog/check-arguments.ts';
+import { safeName } from '../../catalog/expose-names.ts';
+import type { OfferedTool } from '../../catalog/expose.ts';
+import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import { encodeHeaderValue, paramHeaders } from '../../upstream/protocol/param-headers.ts';
+import { errorCodes, failure, type Reply } from '../../upstream/protocol/rpc.ts';
+import type { Upstream } from '../../upstream/upstream.ts';
+import type { Call, Outcome, ToolCall } from '../extension.ts';
+import type { RequestContext } from '../request-context.ts';
+import { seekApproval } from './approval.ts';
+import { errorResult, forward, refuse, startServer } from './forward.ts';
+
+const explanations = () => import('../methods/explain-tools.ts');
+
+/** The one check. Every way of calling a tool comes through here, and listing and search read the same view. */
+export async function callTool(context: RequestContext, request: ToolCall): Promise<Outcome> {
+  const { name, route, exchange = context.exchange } = request;
+  const { tenant } = context;
+  let tool = context.surface.reachable.get(name);
+  const server = tool?.server ?? awaitedServer(context, name);
+  if (server !== undefined && !tenant.upstreams.get(server)?.isReady && !isWriteAsRead(tool, request)) {
+    const refusal = await startServer(context, { ...callOf(context, request, tool), server }, exchange);
+    if (refusal) return refusal;
+    // The cached catalog may have called a tool read-only that no longer is.
+    tool = context.surface.reachable.get(name);
+  }
+  if (!tool) tool = await tenant.catchUp().then(() => context.surface.reachable.get(name));
+
+  const call = callOf(context, request, tool);
+  if (!tool) return refuseUnknown(context, call);
+  if (isWriteAsRead(tool, request))
+    return refuse(context, call, 'denied', `${name} may write. Call it with call_write_tool.`);
+  const faults = route === 'direct' ? [] : checkArguments(tool.tool.inputSchema, request.arguments);
+  if (faults.length > 0) {
+    const signature = (await explanations()).signatureFor(context, tool);
+    return refuse(context, call, 'invalid', `Wrong arguments: ${faults.join('; ')}.\n${signature}`);
+  }
+  const approval = seekApproval(context, tool, request);
+  if (approval) {
+    const refusal = await approval;
+    if (refusal !== undefined) return refuse(context, call, 'unapproved', refusal);
+    if (context.surface.reachable.get(name)?.server !== tool.server) return refuseUnknown(context, call);
+  }
+
+  const upstream = tenant.upstreams.get(tool.server)!;
+  const params = { ...request.params, name: tool.tool.name, arguments: request.arguments };
+  const headers = headersFor(upstream, tool, request.arguments);
+  const outcome = await forward(context, call, approval ? 'approved' : 'allowed', () =>
+    upstream.request('tools/call', params, exchange, headers),
+  );
+  if (outcome.decision === 'limited') return outcome;
+  tenant.use.note(name);
+  const { decision, reply } = outcome;
+  if (route !== 'direct' && route !== 'script' && blamesArguments(reply))
+    return { decision, reply: withText(reply, (await explanations()).signatureFor(context, tool)) };
+  let { result } = reply;
+  if (!result || result.resultType === 'input_required') return outcome;
+  for (const extension of context.gateway.extensions) result = extension.result?.(result, call, context) ?? result;
+  return { decision, reply: { result } };
+}
+
+function callOf({ caller }: RequestContext, request: ToolCall, tool: OfferedTool | undefined): Call {
+  return {
+    caller,
+    method: 'tools/call',
+    route: request.route,
+    name: request.name,
+    server: tool?.server,
+    originalName: tool?.tool.name,
+    readOnly: tool?.readOnly ?? false,
+    arguments: request.arguments,
+  };
+}
+
+const isWriteAsRead = (tool: OfferedTool | undefined, { route }: ToolCall): boolean =>
+  route === 'call_tool' && tool?.readOnly === false;
+
+/** The server that a name would belong to, if that server has yet to list its tools. */
+function awaitedServer({ view }: RequestContext, name: string): string | undefined {
+  return [...view.catalogs].find(([server, catalog]) => !catalog && name.startsWith(`${safeName(server)}__`))?.[0];
+}
+
+/** A tool outside the grant looks like one that does not exist. */
+async function refuseUnknown(context: RequestContext, call: Call): Promise<Outcome> {
+  const text = (await explanations()).unknownTool(context, call.name);
+  return refuse(context, call, 'denied', call.route === 'direct' ? failure('invalidParams', text) : text);
+}
+
+function headersFor({ live }: Upstream, { tool }: OfferedTool, args: unknown): Record<string, string> | undefined {
+  if (live?.link.era === 'legacy') return undefined;
+  return Object.fromEntries(
+    paramHeaders(tool.inputSchema, args).map(([name, text]) => [name, encodeHeaderValue(text)]),
+  );
+}
+
+function blamesArguments({ result, error }: Reply): boolean {
+  if (error) return error.code === errorCodes.invalidParams;
+  const [first] = result.isError === true && Array.isArray(result.content) ? result.content : [];
+  return (
+    isJsonObject(first) && /-32602|validation error|invalid (?:arguments|param)/i.test(String(first.text).slice(0, 300))
+  );
+}
+
+function withText({ result, error }: Reply, text: string): Reply {
+  const failed: JsonObject = result ?? errorResult(error.message);
+  return { result: { ...failed, content: [...(failed.content as unknown[]), { type: 'text', text }] } };
+}

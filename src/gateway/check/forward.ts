@@ -1,0 +1,78 @@
+import type { JsonObject } from '../../catalog/json.ts';
+import { codeOf, messageOf } from '../../error.ts';
+import type { Exchange } from '../../upstream/protocol/exchange.ts';
+import { failure, type Reply } from '../../upstream/protocol/rpc.ts';
+import type { Call, Decision, Outcome } from '../extension.ts';
+import type { RequestContext } from '../request-context.ts';
+
+export const textResult = (text: string): JsonObject => ({ content: [{ type: 'text', text }] });
+
+export const errorResult = (text: string): JsonObject => ({ ...textResult(text), isError: true });
+
+/** A tool's failure is a result, so that the model reads it. */
+const failed = ({ method }: Call, text: string): Reply =>
+  method === 'tools/call' ? { result: errorResult(text) } : failure('internal', text);
+
+/** Every request that reaches a server goes through here, and every one that does not goes through `refuse`. */
+export async function forward(
+  context: RequestContext,
+  call: Call,
+  decision: Decision,
+  send: () => Promise<Reply>,
+): Promise<Outcome> {
+  const { extensions } = context.gateway;
+  for (const extension of extensions) {
+    if (!extension.admit) continue;
+    let refusal: string | undefined;
+    try {
+      refusal = await extension.admit(call);
+    } catch (error) {
+      refusal = messageOf(error);
+    }
+    if (refusal !== undefined) return refuse(context, call, 'limited', refusal);
+  }
+  const started = extensions.length > 0 ? performance.now() : 0;
+  let reply: Reply;
+  try {
+    reply = await send();
+  } catch (error) {
+    const mayHaveRun = !call.readOnly && ['exited', 'unreachable', 'protocol'].includes(codeOf(error) ?? '');
+    const warning = mayHaveRun ? ' The call may have run, and was not repeated.' : '';
+    reply = failed(call, faultText(call.server!, error) + warning);
+  }
+  return record(context, call, { decision, reply }, started && performance.now() - started);
+}
+
+export function refuse(context: RequestContext, call: Call, decision: Decision, why: string | Reply): Outcome {
+  return record(context, call, { decision, reply: typeof why === 'string' ? failed(call, why) : why }, 0);
+}
+
+/** Refuses the call if its server cannot be made ready. */
+export async function startServer(
+  context: RequestContext,
+  call: Call,
+  exchange: Exchange,
+): Promise<Outcome | undefined> {
+  try {
+    await context.tenant.upstreams.get(call.server!)?.ready(exchange);
+    return undefined;
+  } catch (error) {
+    return refuse(context, call, 'unavailable', `${faultText(call.server!, error)} The call did not run.`);
+  }
+}
+
+export function faultText(server: string, error: unknown): string {
+  const hint = codeOf(error) === 'needs-auth' ? ` The user can run: mcptare login ${server}` : '';
+  return `Server ${server}: ${messageOf(error).replace(/\.$/, '')}.${hint}`;
+}
+
+function record({ gateway }: RequestContext, call: Call, outcome: Outcome, durationMs: number): Outcome {
+  for (const extension of gateway.extensions) {
+    try {
+      extension.record?.(call, outcome, durationMs);
+    } catch (error) {
+      gateway.reportOnce(`a call was not recorded: ${messageOf(error)}`);
+    }
+  }
+  return outcome;
+}

@@ -1,0 +1,26 @@
+import type { ClientName } from '../catalog/client-names.ts';
+import type { Host } from '../system/host.ts';
+import type { Rules } from './claude-rules.ts';
+import type { PastUse } from './past-use.ts';
+import type { ModeChooser } from './views.ts';
+
+/** What the gateway does differently for the client in front of it. The rest is set once `ready` resolves. */
+export type ClientProfile = { ready: Promise<unknown>; rules?: () => Rules; chooser?: ModeChooser };
+
+export type ClientIdentity = { name: ClientName | undefined; version?: string };
+
+export function clientProfile(
+  host: Host,
+  { name, version }: ClientIdentity,
+  { chooses, use }: { chooses: boolean; use?: PastUse },
+): ClientProfile {
+  const loadRules = async () => {
+    profile.rules = (await import('./claude-rules.ts')).watchClaudeRules(host);
+  };
+  const loadChooser = async () => {
+    profile.chooser = await (await import('./mode-chooser.ts')).modeChooser(host, name, version, use?.rates);
+  };
+  const profile: ClientProfile = { ready: Promise.resolve() };
+  profile.ready = Promise.all([name === 'claude-code' && loadRules(), chooses && loadChooser()]);
+  return profile;
+}

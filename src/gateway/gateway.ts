@@ -1,0 +1,150 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isJsonObject, type JsonObject } from '../catalog/json.ts';
+import type { Host } from '../system/host.ts';
+import { Cancellation } from '../upstream/protocol/cancellation.ts';
+import { relayedCapabilities } from '../upstream/protocol/capabilities.ts';
+import type { Exchange } from '../upstream/protocol/exchange.ts';
+import type { Era } from '../upstream/protocol/revisions.ts';
+import { failure } from '../upstream/protocol/rpc.ts';
+import type { Caller } from './caller.ts';
+import { clientProfile, type ClientIdentity, type ClientProfile } from './client-profile.ts';
+import type { Context, Extension } from './extension.ts';
+import { pastUse, type PastUse } from './past-use.ts';
+import { RequestContext } from './request-context.ts';
+import { ParkedCalls } from './session/parked-calls.ts';
+import type { Settings } from './settings.ts';
+import { Tenant } from './tenant.ts';
+import { UpstreamPool } from './upstream-pool.ts';
+import { Views } from './views.ts';
+
+export type GatewayOptions = {
+  extensions?: readonly Extension[];
+  /** Takes a redacted line for the operator. */
+  report?(line: string): void;
+  /** Its one client is a program of this user's: it may say which, and its use is remembered between starts. */
+  isPersonal?: boolean;
+};
+
+/** A caller that has been away this long is forgotten, with its approvals and result handles. */
+const forgetMs = 3_600_000;
+
+/** Many servers as one, for any number of callers and over any transport. */
+export class Gateway {
+  readonly host: Host;
+  readonly extensions: readonly Extension[];
+  readonly report: (line: string) => void;
+  readonly pool: UpstreamPool;
+  readonly parked = new ParkedCalls();
+  settings!: Settings;
+  views!: Views;
+  /** Requests that are being answered. */
+  running = 0;
+  readonly #tenants = new Map<string, Tenant[]>();
+  readonly #personalUse: PastUse | undefined;
+  readonly #reported = new Set<string>();
+  #met: ClientIdentity | undefined;
+  #client: ClientProfile | undefined;
+  #sweeper: NodeJS.Timeout | undefined;
+
+  constructor(host: Host, settings: Settings, { extensions = [], report = () => {}, isPersonal }: GatewayOptions = {}) {
+    this.host = host;
+    this.extensions = extensions;
+    this.report = report;
+    this.pool = new UpstreamPool(host, report);
+    this.#personalUse = isPersonal ? pastUse({ host, file: settings.file }) : undefined;
+    this.reconfigure(settings);
+  }
+
+  get client(): ClientProfile {
+    // A gateway for many can be reconfigured to `auto` while it runs.
+    return (this.#client ??= clientProfile(
+      this.host,
+      { name: this.settings.client ?? this.#met?.name, version: this.#met?.version },
+      { chooses: this.settings.mode === 'auto' || !this.#personalUse, use: this.#personalUse },
+    ));
+  }
+
+  /** Calls in flight finish, and servers whose entries are unchanged keep running. The client stays as it was. */
+  reconfigure(settings: Settings): void {
+    this.settings = settings;
+    this.views = new Views(settings);
+    this.pool.room.capacity = settings.maxProcesses;
+    this.pool.configure(settings.servers);
+    for (const warning of settings.warnings) this.reportOnce(warning);
+    for (const tenant of [...this.#tenants.values()].flat()) tenant.reconfigured();
+    clearInterval(this.#sweeper);
+    if (!this.#personalUse)
+      this.#sweeper = setInterval(() => this.#sweep(), Math.min(settings.idleMs / 2, 30_000)).unref();
+  }
+
+  /** Claude Code's rules hold even where `--client` was left out. */
+  meet(clientInfo: unknown): void {
+    if (!this.#personalUse || this.#met || !isJsonObject(clientInfo)) return;
+    this.#met = { name: undefined };
+    if (clientInfo.name !== 'claude-code') return;
+    this.#met = { name: 'claude-code', version: /^\d+\.\d+\.\d+/.exec(String(clientInfo.version))?.[0] };
+    this.#client = undefined;
+    for (const tenant of [...this.#tenants.values()].flat()) tenant.reconfigured();
+  }
+
+  /** A server is told its client's capabilities once, at its start. So each kind of client has its own run of it. */
+  tenantOf(owner: string, era: Era, capabilities: JsonObject): Tenant {
+    const tenants = this.#tenants.get(owner) ?? this.#tenants.set(owner, []).get(owner)!;
+    const known = tenants.find(
+      ({ announcement }) => announcement.capabilities === capabilities && announcement.era === era,
+    );
+    if (known) return known;
+    const tenant = new Tenant(this, owner, { era, capabilities }, this.#personalUse ?? tenants[0]?.use ?? pastUse());
+    tenants.push(tenant);
+    return tenant;
+  }
+
+  /** For a program that has no MCP client. Without an `exchange`, nobody can be asked anything. */
+  async contextFor(caller: Caller, exchange: Exchange = silentExchange(caller.id)): Promise<Context> {
+    const tenant = this.tenantOf(caller.id, exchange.era, relayedCapabilities(exchange.capabilities));
+    await tenant.prepare(caller.grant);
+    return new RequestContext(this, tenant, caller, exchange, new Map());
+  }
+
+  /** Ends a caller's streams, parked calls and servers, and forgets it. */
+  async endCaller(owner: string): Promise<void> {
+    const tenants = this.#tenants.get(owner) ?? [];
+    this.#tenants.delete(owner);
+    this.parked.cancelAll(owner);
+    for (const listener of tenants.flatMap(({ listeners }) => [...listeners])) listener.end();
+    await Promise.all(tenants.map((tenant) => this.pool.release(tenant)));
+  }
+
+  /** Waits for the requests that are being answered, for at most `limitMs`. */
+  async drain(limitMs: number): Promise<void> {
+    const deadline = performance.now() + limitMs;
+    while (this.running > 0 && performance.now() < deadline) await sleep(10);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#sweeper);
+    if (this.#met) this.#personalUse?.save();
+    await Promise.all([this.pool.close(), ...[...this.#tenants.keys()].map((owner) => this.endCaller(owner))]);
+    for (const extension of this.extensions) await extension.close?.();
+  }
+
+  reportOnce(line: string): void {
+    if (this.#reported.has(line) || this.#reported.size > 1000) return;
+    this.#reported.add(line);
+    this.report(line);
+  }
+
+  #sweep(): void {
+    const now = Date.now();
+    this.pool.room.stopIdle(now - this.settings.idleMs);
+    const isAway = ({ running, listeners, usedAt }: Tenant) =>
+      running + listeners.size === 0 && now - usedAt > forgetMs;
+    for (const [owner, tenants] of this.#tenants) if (tenants.every(isAway)) void this.endCaller(owner);
+  }
+}
+
+function silentExchange(owner: string): Exchange {
+  const ask = async () => failure('methodNotFound', 'There is no client to ask.');
+  const cancellation = new Cancellation();
+  return { owner, era: 'legacy', capabilities: {}, forwardsInput: false, cancellation, notify() {}, ask };
+}

@@ -1,0 +1,92 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { legacyVersions, metaKeys } from '../../upstream/protocol/revisions.ts';
+import { isRequestId, metaOf, type Message } from '../../upstream/protocol/rpc.ts';
+import type { Caller } from '../caller.ts';
+import type { Gateway } from '../gateway.ts';
+import { headerFault } from '../session/header-check.ts';
+import { parseMessages } from '../session/parse-messages.ts';
+import { Session } from '../session/session.ts';
+import { HttpSessions, type HttpSession } from './http-sessions.ts';
+import { readBody, type Refusal } from './request-guards.ts';
+import { ResponseChannel, sendJson } from './response-channel.ts';
+
+const isRequest = ({ id, method }: Message): boolean => method !== undefined && isRequestId(id);
+
+/** Streamable HTTP in both eras, for a caller that is already known. */
+export class McpEndpoint {
+  readonly sessions: HttpSessions;
+  readonly open = new Set<ResponseChannel>();
+  readonly #gateway: Gateway;
+
+  constructor(gateway: Gateway) {
+    this.#gateway = gateway;
+    this.sessions = new HttpSessions(gateway);
+  }
+
+  /** Answers the request, or says why not. */
+  async handle(
+    request: IncomingMessage,
+    response: ServerResponse,
+    caller: Caller,
+    path: string,
+  ): Promise<Refusal | void> {
+    const { method, headers } = request;
+    if (method === 'POST') {
+      if (!/^application\/json\b/i.test(headers['content-type'] ?? ''))
+        return { status: 415, message: 'The Content-Type must be application/json.' };
+      const body = await readBody(request);
+      return typeof body === 'string' ? this.#post(body, response, caller, path) : body;
+    }
+    if ((method !== 'GET' && method !== 'DELETE') || headers['mcp-session-id'] === undefined)
+      return { status: 405, message: 'This is an MCP endpoint: POST to it.', headers: { allow: 'POST' } };
+    const entry = this.#sessionOf(request, caller, path);
+    if ('status' in entry) return entry;
+    if (method === 'GET') return this.sessions.attach(entry, new ResponseChannel(response, this.open));
+    this.sessions.end(entry);
+    response.end();
+  }
+
+  #post(body: string, response: ServerResponse, caller: Caller, path: string): Refusal | void {
+    const parsed = parseMessages(body);
+    if (parsed.fault) return sendJson(response, 400, JSON.stringify(parsed.fault));
+    const { messages, isBatch } = parsed;
+    const first = messages[0]!;
+    const { headers } = response.req;
+    const version = headers['mcp-protocol-version'] as string | undefined;
+    const isModern =
+      messages.some(({ params }) => metaKeys.version in metaOf(params)) ||
+      (version !== undefined && !legacyVersions.includes(version) && first.method !== 'initialize');
+    let session: Session;
+    if (isModern) {
+      if (isBatch) return { status: 400, message: 'This revision has no batches.' };
+      const fault = isRequest(first) && headerFault(first, headers);
+      if (fault) return sendJson(response, 400, JSON.stringify({ jsonrpc: '2.0', id: first.id, ...fault }));
+      session = new Session(this.#gateway);
+    } else {
+      const entry =
+        first.method === 'initialize'
+          ? this.#openSession(response, caller, path)
+          : this.#sessionOf(response.req, caller, path);
+      if ('status' in entry) return entry;
+      session = entry.session;
+    }
+    const requests = messages.filter(isRequest).length;
+    const channel = new ResponseChannel(response, this.open, requests);
+    if (requests === 0) response.writeHead(202).end();
+    else if (isBatch) channel.write('');
+    for (const message of messages) session.receive(message, caller, channel);
+  }
+
+  #openSession(response: ServerResponse, caller: Caller, path: string): HttpSession | Refusal {
+    const entry = this.sessions.open(caller.id, path);
+    if (entry) response.setHeader('mcp-session-id', entry.id);
+    return entry ?? { status: 429, message: 'There are too many sessions.' };
+  }
+
+  #sessionOf({ headers }: IncomingMessage, caller: Caller, path: string): HttpSession | Refusal {
+    const id = headers['mcp-session-id'];
+    if (typeof id !== 'string')
+      return { status: 400, message: 'The Mcp-Session-Id header is missing: initialize first.' };
+    return this.sessions.find(id, caller.id, path) ?? { status: 404, message: 'Session not found' };
+  }
+}

@@ -1,0 +1,57 @@
+import type { IncomingMessage } from 'node:http';
+
+export type Refusal = { status: number; message: string; headers?: Record<string, string> };
+
+export type Origins = { allowedHosts?: readonly string[]; allowedOrigins?: readonly string[] };
+
+export const isLoopback = (host: string): boolean =>
+  /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/.test(host.toLowerCase());
+
+const hostnameOf = (host: string): string => host.replace(/:\d+$/, '').toLowerCase();
+
+/** Keeps a web page, even one whose name has been pointed at this machine, from reaching the gateway. */
+export function originRefusal(
+  { headers }: IncomingMessage,
+  { allowedHosts, allowedOrigins }: Origins,
+): Refusal | undefined {
+  const { host = '', origin } = headers;
+  const name = hostnameOf(host);
+  if (!isLoopback(name) && !allowedHosts?.some((allowed) => hostnameOf(allowed) === name))
+    return { status: 403, message: 'This Host is not allowed.' };
+  if (origin === undefined || allowedOrigins?.includes(origin)) return undefined;
+  // A page on another port of this machine is another program.
+  const isOwn = URL.canParse(origin) && new URL(origin).host === host.toLowerCase();
+  return isOwn ? undefined : { status: 403, message: 'This Origin is not allowed.' };
+}
+
+export const maxBodyBytes = 16 * 2 ** 20;
+/** Over all requests that are still arriving. */
+const maxBufferedBytes = 128 * 2 ** 20;
+let buffered = 0;
+
+export function readBody(request: IncomingMessage): Promise<string | Refusal> {
+  const headers = { connection: 'close' };
+  const tooLarge = { status: 413, message: `The request is over ${maxBodyBytes / 2 ** 20} MiB.`, headers };
+  return new Promise((resolve) => {
+    if (Number(request.headers['content-length']) > maxBodyBytes) return resolve(tooLarge);
+    let chunks: Buffer[] | undefined = [];
+    let size = 0;
+    const finish = (outcome: string | Refusal): void => {
+      if (chunks) buffered -= size;
+      chunks = undefined;
+      resolve(outcome);
+    };
+    request.on('data', (chunk: Buffer) => {
+      if (!chunks) return;
+      chunks.push(chunk);
+      size += chunk.length;
+      buffered += chunk.length;
+      if (size > maxBodyBytes) finish(tooLarge);
+      // Small requests still get by while large ones fill the room.
+      else if (buffered > maxBufferedBytes && size > 65_536)
+        finish({ status: 503, message: 'The gateway is busy.', headers });
+    });
+    request.on('end', () => chunks && finish((chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)).toString()));
+    request.on('close', () => chunks && finish({ status: 400, message: 'The request was cut short.' }));
+  });
+}

@@ -1,0 +1,117 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Profile } from '../../catalog/profile.ts';
+import { codeOf, McptareError, messageOf } from '../../error.ts';
+import type { Caller, Grant } from '../caller.ts';
+import type { Gateway } from '../gateway.ts';
+import { faultMessage } from '../session/parse-messages.ts';
+import { findProfile } from '../settings.ts';
+import { McpEndpoint } from './mcp-endpoint.ts';
+import { originRefusal, type Origins, type Refusal } from './request-guards.ts';
+import { sendJson } from './response-channel.ts';
+
+export type HttpOptions = Origins & {
+  port: number;
+  /** The address to listen on. By default loopback. */
+  host?: string;
+  /** Says who is calling. It is asked on every request, before the body is read. */
+  identify(request: IncomingMessage, profile: string | undefined): Caller | Refusal | Promise<Caller | Refusal>;
+  /** Answers other paths, and says whether it did. It comes before the check of Host and Origin. */
+  route?(request: IncomingMessage, response: ServerResponse): boolean | Promise<boolean>;
+};
+
+export type HttpGateway = {
+  url: string;
+  /** Ends a caller's sessions, streams, calls and servers. */
+  endSessions(callerId: string): void;
+  /** Stops listening and ends every session. Drain the gateway first, and close it afterwards. */
+  close(): Promise<void>;
+};
+
+const keepAliveMs = 10_000;
+const serverOptions = {
+  headersTimeout: 10_000,
+  requestTimeout: 30_000,
+  connectionsCheckingInterval: 1000,
+  keepAliveTimeout: 75_000,
+};
+
+/** Serves `/mcp` and `/mcp/PROFILE`. `options` is read at each request, so its lists can be replaced. */
+export async function serveHttp(gateway: Gateway, options: HttpOptions): Promise<HttpGateway> {
+  const endpoint = new McpEndpoint(gateway);
+
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<Refusal | void> {
+    const [, path, profileName] = /^(\/mcp(?:\/([^/?]+))?)\/?(?:\?|$)/.exec(request.url ?? '') ?? [];
+    if (path === undefined && (await options.route?.(request, response))) return;
+    const foreign = originRefusal(request, options);
+    if (foreign) return foreign;
+    if (path === undefined) return { status: 404, message: 'The gateway is at /mcp.' };
+    const name = profileName && decoded(profileName);
+    const caller = await options.identify(request, name);
+    if ('status' in caller) return caller;
+    if (name === undefined) return endpoint.handle(request, response, caller, path);
+    const profile = findProfile(gateway.settings.config, name);
+    if (!profile) return { status: 404, message: 'There is no such profile.' };
+    return endpoint.handle(request, response, { ...caller, grant: narrowed(caller.grant, profile) }, path);
+  }
+
+  const server = createServer(serverOptions, async (request, response) => {
+    const refusal = await handle(request, response).catch((error: unknown): Refusal => {
+      gateway.report(`a request failed: ${messageOf(error)}`);
+      return { status: 500, message: 'The gateway could not answer. Its log says why.' };
+    });
+    if (!refusal || response.headersSent) return;
+    sendJson(
+      response,
+      refusal.status,
+      JSON.stringify(faultMessage('invalidRequest', refusal.message)),
+      refusal.headers,
+    );
+  });
+  const { host = '127.0.0.1', port } = options;
+  await once(server.listen({ host, port, backlog: 4096 }), 'listening').catch((cause: unknown) => {
+    throw new McptareError('cannot-listen', `Cannot listen on ${host}:${port} (${codeOf(cause)})`, {
+      hint: 'Choose another --port, or give 0 for any free one.',
+      cause,
+    });
+  });
+  const timer = setInterval(() => {
+    for (const channel of endpoint.open) channel.keepAlive();
+    endpoint.sessions.endIdle();
+  }, keepAliveMs).unref();
+
+  return {
+    url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/mcp`,
+    endSessions(callerId) {
+      endpoint.sessions.endAll(callerId);
+      void gateway.endCaller(callerId);
+    },
+    async close() {
+      clearInterval(timer);
+      const closed = new Promise((resolve) => server.close(resolve));
+      endpoint.sessions.endAll();
+      for (const channel of endpoint.open) channel.onAbort?.();
+      server.closeIdleConnections();
+      // The last answers may still be on their way to slow readers.
+      const cutOff = setTimeout(() => server.closeAllConnections(), 500);
+      await closed;
+      clearTimeout(cutOff);
+    },
+  };
+}
+
+const narrowings = new WeakMap<Profile, WeakMap<Grant, Grant>>();
+
+function narrowed(grant: Grant, profile: Profile): Grant {
+  const known = narrowings.get(profile) ?? narrowings.set(profile, new WeakMap()).get(profile)!;
+  return known.get(grant) ?? known.set(grant, { ...grant, filters: [...grant.filters, profile] }).get(grant)!;
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,119 @@
+import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import { within } from '../../system/within.ts';
+import { errorCodes, failure, type Reply } from '../../upstream/protocol/rpc.ts';
+import type { Upstream } from '../../upstream/upstream.ts';
+import { forward, refuse } from '../check/forward.ts';
+import type { Call } from '../extension.ts';
+import type { RequestContext } from '../request-context.ts';
+import { slowServerMs } from '../tenant.ts';
+import type { View } from '../view.ts';
+import { findResource, type Target } from './find-resource.ts';
+
+type Send = (upstream: Upstream) => Promise<Reply>;
+
+export async function listPrompts(context: RequestContext): Promise<Reply> {
+  const prompts = (await current(context, 'prompts')).prompts();
+  return { result: { prompts: [...prompts.values()].map(({ name, item }) => ({ ...item, name })) } };
+}
+
+export async function listResources(context: RequestContext): Promise<Reply> {
+  return { result: { resources: (await current(context, 'resources')).resources().map(({ item }) => item) } };
+}
+
+export async function listTemplates(context: RequestContext): Promise<Reply> {
+  return { result: { resourceTemplates: (await current(context, 'resources')).templates().map(({ item }) => item) } };
+}
+
+/** Many servers change these lists without a word, so those that are running are asked again. */
+async function current(context: RequestContext, kind: 'prompts' | 'resources'): Promise<View> {
+  const refreshes = [...context.view.catalogs].map(async ([server, catalog]) => {
+    const upstream = context.tenant.upstreams.get(server);
+    if (!upstream || !catalog?.capabilities[kind]) return;
+    if (!catalog[kind] && !upstream.live) await upstream.start().catch(() => {});
+    if (upstream.live) await upstream.relisting.refresh(kind);
+  });
+  await within(slowServerMs, Promise.all(refreshes));
+  return context.view;
+}
+
+export function getPrompt(context: RequestContext, params: JsonObject): Promise<Reply> {
+  return usePrompt(context, 'prompts/get', params.name, params, (name) => ({ ...params, name }));
+}
+
+export async function readResource(context: RequestContext, params: JsonObject): Promise<Reply> {
+  return useResource(context, 'resources/read', params.uri, ({ uri }) => async (upstream) => {
+    const reply = await upstream.request('resources/read', { ...params, uri }, context.exchange);
+    const contents = Array.isArray(reply.result?.contents) ? reply.result.contents : [];
+    for (const content of contents) if (isJsonObject(content) && content.uri === uri) content.uri = params.uri;
+    return reply;
+  });
+}
+
+export async function complete(context: RequestContext, params: JsonObject): Promise<Reply> {
+  const method = 'completion/complete';
+  const ref = isJsonObject(params.ref) ? params.ref : {};
+  const reply = await (ref.type === 'ref/prompt'
+    ? usePrompt(context, method, ref.name, params, (name) => ({ ...params, ref: { ...ref, name } }))
+    : useResource(
+        context,
+        method,
+        ref.uri,
+        ({ uri }) =>
+          (upstream) =>
+            upstream.request(method, { ...params, ref: { ...ref, uri } }, context.exchange),
+      ));
+  // The gateway announces completions when any one of its servers has them.
+  return reply.error?.code === errorCodes.methodNotFound ? { result: { completion: { values: [] } } } : reply;
+}
+
+async function usePrompt(
+  context: RequestContext,
+  method: string,
+  name: unknown,
+  params: JsonObject,
+  renamed: (name: string) => JsonObject,
+): Promise<Reply> {
+  if (typeof name !== 'string') return failure('invalidParams', `${method} needs a name.`);
+  await context.tenant.catchUp();
+  const prompt = context.view.prompts().get(name);
+  const call = { ...callOf(context, method, name, prompt?.server, prompt?.item.name), arguments: params.arguments };
+  if (!prompt) return refuse(context, call, 'denied', failure('invalidParams', 'There is no such prompt.')).reply;
+  return send(context, call, (upstream) => upstream.request(method, renamed(prompt.item.name), context.exchange));
+}
+
+/** Tries the servers that may have a resource until one does. */
+export async function useResource(
+  context: RequestContext,
+  method: string,
+  address: unknown,
+  sendTo: (target: Target) => Send,
+): Promise<Reply> {
+  if (typeof address !== 'string') return failure('invalidParams', `${method} needs a uri.`);
+  await context.tenant.catchUp();
+  const notFound = context.exchange.era === 'legacy' ? 'resourceNotFound' : 'invalidParams';
+  let first: Reply | undefined;
+  for (const target of findResource(context, address)) {
+    const reply = await send(context, callOf(context, method, address, target.server, target.uri), sendTo(target));
+    if (!reply.error) return reply;
+    first ??=
+      reply.error.code === errorCodes.resourceNotFound
+        ? failure(notFound, reply.error.message, { uri: address })
+        : reply;
+  }
+  const unknown = failure(notFound, 'Resource not found', { uri: address });
+  return first ?? refuse(context, callOf(context, method, address), 'denied', unknown).reply;
+}
+
+function callOf(
+  { caller }: RequestContext,
+  method: string,
+  name: string,
+  server?: string,
+  originalName?: string,
+): Call {
+  return { caller, method, route: 'direct', name, server, originalName, readOnly: true, arguments: undefined };
+}
+
+async function send(context: RequestContext, call: Call, sendTo: Send): Promise<Reply> {
+  return (await forward(context, call, 'allowed', () => sendTo(context.tenant.upstreams.get(call.server!)!))).reply;
+}

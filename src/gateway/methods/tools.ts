@@ -1,0 +1,70 @@
+import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import { McptareError, messageOf } from '../../error.ts';
+import { parseExact } from '../../upstream/protocol/exact-json.ts';
+import { failure, type Reply } from '../../upstream/protocol/rpc.ts';
+import { errorResult, textResult } from '../check/forward.ts';
+import type { Route } from '../extension.ts';
+import type { RequestContext } from '../request-context.ts';
+
+export async function listTools(context: RequestContext): Promise<Reply> {
+  await context.tenant.catchUp();
+  const { view, tenant, caller, exchange } = context;
+  tenant.listed(caller.grant, view);
+  const { tools } = view.surface;
+  return { result: { tools: exchange.era === 'legacy' ? tools.map(withLegacyOutput) : tools } };
+}
+
+/** Before the modern era a result's schema had to be an object's, and clients refuse a list with any other. */
+const withLegacyOutput = (tool: Tool): Tool =>
+  tool.outputSchema === undefined || tool.outputSchema?.type === 'object' ? tool : { ...tool, outputSchema: undefined };
+
+const ownNames = new Set(['search_tools', 'call_tool', 'call_write_tool', 'run_code']);
+
+export async function callAnyTool(context: RequestContext, params: JsonObject): Promise<Reply> {
+  const { name, arguments: args = {} } = params;
+  if (typeof name !== 'string' || (args !== null && !isJsonObject(args)))
+    return failure('invalidParams', 'tools/call needs a name, and its arguments as an object.');
+  const { surface } = context;
+  if (!ownNames.has(name) || surface.reachable.get(name)?.listed || !surface.tools.some((tool) => tool.name === name)) {
+    // The client has had no chance to ask about a tool that was never listed.
+    const route = surface.mode === 'direct' || surface.reachable.get(name)?.listed ? 'direct' : 'call_write_tool';
+    return (await context.callTool({ name, arguments: args ?? {}, route, params })).reply;
+  }
+  try {
+    if (name === 'call_tool' || name === 'call_write_tool') return await callThrough(context, name, args ?? {}, params);
+    if (name === 'search_tools') return { result: await search(context, args ?? {}) };
+    const handle = context.gateway.extensions.find(({ tools }) => tools?.[name])?.tools?.[name];
+    return { result: handle ? await handle(args ?? {}, context) : errorResult(`${name} is not available.`) };
+  } catch (error) {
+    return { result: errorResult(messageOf(error)) };
+  }
+}
+
+async function search(context: RequestContext, { query, limit }: JsonObject): Promise<JsonObject> {
+  if (typeof query !== 'string') return errorResult('Wrong arguments: search_tools({query: string, limit?: number})');
+  const { searchText } = await import('./explain-tools.ts');
+  return textResult(await searchText(context, query, Number(limit) || undefined));
+}
+
+async function callThrough(context: RequestContext, route: Route, input: JsonObject, params: JsonObject) {
+  const { name, arguments: given, ...stray } = input;
+  const usage = `${route}({name: string, arguments?: object})`;
+  if (typeof name !== 'string') throw new McptareError('bad-call', `Wrong arguments: ${usage}`);
+  // Run without them, a tool would fall back on its defaults.
+  if (given === undefined && Object.keys(stray).length > 0)
+    throw new McptareError('bad-call', `The tool's own arguments belong inside "arguments": ${usage}`);
+  const args = objectOf(given);
+  if (!args) throw new McptareError('bad-call', `"arguments" must be an object: ${usage}`);
+  return (await context.callTool({ name: name.trim(), arguments: args, route, params })).reply;
+}
+
+/** Models often write an object of no declared shape as JSON text. */
+function objectOf(value: unknown): JsonObject | undefined {
+  try {
+    const parsed = typeof value === 'string' ? parseExact(value || '{}') : (value ?? {});
+    return isJsonObject(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}

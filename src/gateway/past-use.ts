@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { cacheFile } from '../system/cache-file.ts';
+import type { Host } from '../system/host.ts';
+
+type Conversation = { id: string; calls: [name: string, count: number][] };
+
+/** How one caller has used tools, by offered name. It holds no arguments or results. */
+export type PastUse = {
+  callsOf(name: string): number;
+  /** The share of earlier conversations that called each tool. It is empty until there have been a few. */
+  rates: ReadonlyMap<string, number>;
+  note(name: string): void;
+  save(): void;
+};
+
+const conversationsKept = 30;
+const fewestConversations = 3;
+
+/** With a `place`, it is remembered from one start to the next, for that servers file. */
+export function pastUse(place?: { host: Host; file: string }): PastUse {
+  const name = place && `gateway-use/${createHash('sha256').update(place.file).digest('hex').slice(0, 16)}`;
+  const file = place && cacheFile<Conversation[]>(place.host, name!, 1);
+  const earlier = file?.read() ?? [];
+  const [totals, rates, calls] = [new Map<string, number>(), new Map<string, number>(), new Map<string, number>()];
+  for (const [tool, count] of earlier.flatMap((conversation) => conversation.calls)) {
+    totals.set(tool, (totals.get(tool) ?? 0) + count);
+    if (earlier.length >= fewestConversations) rates.set(tool, (rates.get(tool) ?? 0) + 1);
+  }
+  for (const [tool, count] of rates) rates.set(tool, count / earlier.length);
+  const id = Math.random().toString(36).slice(2);
+  const save = (): void => {
+    // Other gateways write the same file.
+    const others = file?.read()?.filter((conversation) => conversation.id !== id) ?? [];
+    file?.write([...others, { id, calls: [...calls] }].slice(-conversationsKept));
+  };
+  return {
+    rates,
+    callsOf: (tool) => (totals.get(tool) ?? 0) + (calls.get(tool) ?? 0),
+    note(tool) {
+      const count = calls.get(tool) ?? 0;
+      calls.set(tool, count + 1);
+      // A client may end the gateway without warning.
+      if (count === 0 && file) setImmediate(save);
+    },
+    save,
+  };
+}
+
+const mostPinned = 5;
+
+/** The few tools that most conversations call. Loading them up front spares a search. */
+export function mostUsed({ rates }: PastUse): string[] {
+  const usual = [...rates].filter(([name, rate]) => rate >= 0.5 && !name.includes('*'));
+  return usual
+    .sort(([a, rateA], [b, rateB]) => rateB - rateA || (a < b ? -1 : 1))
+    .slice(0, mostPinned)
+    .map(([name]) => name);
+}

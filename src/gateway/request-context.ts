@@ -1,0 +1,43 @@
+import type { OfferedTool, Surface } from '../catalog/expose.ts';
+import type { Exchange } from '../upstream/protocol/exchange.ts';
+import type { Caller } from './caller.ts';
+import { callTool } from './check/call-tool.ts';
+import type { Approvals, Context, Outcome, ToolCall } from './extension.ts';
+import type { Gateway } from './gateway.ts';
+import type { Tenant } from './tenant.ts';
+import type { View } from './view.ts';
+
+export class RequestContext implements Context {
+  readonly gateway: Gateway;
+  readonly tenant: Tenant;
+  readonly caller: Caller;
+  readonly exchange: Exchange;
+  /** What the user has approved in this conversation. */
+  readonly approvals: Approvals;
+
+  constructor(gateway: Gateway, tenant: Tenant, caller: Caller, exchange: Exchange, approvals: Approvals) {
+    this.gateway = gateway;
+    this.tenant = tenant;
+    this.caller = caller;
+    this.exchange = exchange;
+    this.approvals = approvals;
+  }
+
+  /** Looked up at each use, so that a long script obeys a rule that was added while it ran. */
+  get view(): View {
+    return this.tenant.view(this.caller.grant);
+  }
+
+  get surface(): Surface {
+    return this.view.surface;
+  }
+
+  async search(query: string, limit: number): Promise<OfferedTool[]> {
+    await this.tenant.catchUp();
+    return (await this.view.index()).search(query, { limit, prior: ({ name }) => this.tenant.use.callsOf(name) });
+  }
+
+  callTool(call: ToolCall): Promise<Outcome> {
+    return callTool(this, call);
+  }
+}

@@ -1,0 +1,110 @@
+import { isJsonObject, valueAt, type JsonObject } from '../../catalog/json.ts';
+import { Cancellation } from '../../upstream/protocol/cancellation.ts';
+import { missingCapability } from '../../upstream/protocol/capabilities.ts';
+import type { Exchange } from '../../upstream/protocol/exchange.ts';
+import { isAtLeast } from '../../upstream/protocol/revisions.ts';
+import { failure, type Reply } from '../../upstream/protocol/rpc.ts';
+import type { Channel } from './channel.ts';
+import type { ParkedCalls } from './parked-calls.ts';
+
+/** One request of the client's. A call that asks questions spans several. */
+export type Leg = {
+  channel: Channel;
+  progressToken: unknown;
+  logLevel: string | undefined;
+  finish(reply: Reply): void;
+};
+
+type Question = { method: string; params: JsonObject; resolve(reply: Reply): void };
+
+const askingMethods = ['tools/call', 'prompts/get', 'resources/read'];
+
+/** A modern client takes no requests. So a question ends its request with `input_required`, and the call is parked. */
+export class ModernExchange implements Exchange {
+  readonly era = 'modern';
+  readonly owner: string;
+  readonly capabilities: JsonObject;
+  readonly cancellation = new Cancellation();
+  /** The method and the name, which a retry must repeat. */
+  readonly subject: [method: string, name: unknown];
+  logLevel: string | undefined;
+  forwardsInput = true;
+  readonly #parked: ParkedCalls;
+  #leg: Leg | undefined;
+  #questions: Map<string, Question> | undefined;
+  #asked = 0;
+  #reply: Reply | undefined;
+
+  constructor(
+    owner: string,
+    capabilities: JsonObject,
+    subject: ModernExchange['subject'],
+    parked: ParkedCalls,
+    leg: Leg,
+  ) {
+    this.owner = owner;
+    this.capabilities = capabilities;
+    this.subject = subject;
+    this.#parked = parked;
+    this.#leg = leg;
+    this.logLevel = leg.logLevel;
+  }
+
+  notify(method: string, params: JsonObject): void {
+    if (!this.#leg) return;
+    const { channel, progressToken, logLevel } = this.#leg;
+    if (method === 'notifications/progress') {
+      if (progressToken !== undefined) channel.send({ jsonrpc: '2.0', method, params: { ...params, progressToken } });
+    } else if (logLevel !== undefined && isAtLeast(params.level, logLevel))
+      channel.send({ jsonrpc: '2.0', method, params });
+  }
+
+  ask(method: string, params: JsonObject, withdrawal?: Cancellation): Promise<Reply> {
+    return new Promise((resolve) => {
+      const requiredCapabilities = missingCapability(this.capabilities, method, params);
+      if (requiredCapabilities)
+        return resolve(
+          failure('missingCapability', `The client does not support ${method}.`, { requiredCapabilities }),
+        );
+      if (!askingMethods.includes(this.subject[0]) || this.cancellation.cancelled || this.#reply)
+        return resolve(failure('internal', 'The client cannot be asked now.'));
+      const questions = (this.#questions ??= new Map());
+      const key = `question${++this.#asked}`;
+      questions.set(key, { method, params, resolve });
+      const withdraw = () => questions.delete(key) && resolve(failure('internal', 'The question was withdrawn.'));
+      this.cancellation.listen(withdraw);
+      withdrawal?.listen(withdraw);
+      // Questions that come together are put together.
+      setImmediate(() => this.#proceed());
+    });
+  }
+
+  finish(reply: Reply): void {
+    this.#reply = reply;
+    this.#proceed();
+  }
+
+  /** Goes on with the client's retry. What it has left unanswered is asked again. */
+  resume(leg: Leg, responses: unknown): void {
+    this.#leg = leg;
+    for (const [key, { resolve }] of this.#questions ?? []) {
+      const result = valueAt(responses, [key]);
+      if (isJsonObject(result) && this.#questions!.delete(key)) resolve({ result });
+    }
+    this.#proceed();
+  }
+
+  #proceed(): void {
+    const leg = this.#leg;
+    if (!leg || (!this.#reply && !this.#questions?.size)) return;
+    this.#leg = undefined;
+    if (this.#reply) {
+      for (const { resolve } of this.#questions?.values() ?? []) resolve(failure('internal', 'The call has ended.'));
+      return leg.finish(this.#reply);
+    }
+    const inputRequests = Object.fromEntries(
+      [...this.#questions!].map(([key, { method, params }]) => [key, { method, params }]),
+    );
+    leg.finish({ result: { resultType: 'input_required', inputRequests, requestState: this.#parked.park(this) } });
+  }
+}

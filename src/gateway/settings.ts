@@ -1,0 +1,99 @@
+import { resolve } from 'node:path';
+import type { ClientName } from '../catalog/client-names.ts';
+import { safeName } from '../catalog/expose-names.ts';
+import type { Exposure, Mode } from '../catalog/expose.ts';
+import type { Profile } from '../catalog/profile.ts';
+import type { Config } from '../config/config-schema.ts';
+import { loadConfig } from '../config/load-config.ts';
+import { readServersFile, type GatewayServer } from '../config/servers-file.ts';
+import { McptareError } from '../error.ts';
+import type { Host } from '../system/host.ts';
+
+/** The options of `serve` that shape what is offered. */
+export type GatewayFlags = {
+  servers?: string;
+  mode?: Mode | 'auto';
+  code?: boolean;
+  compact?: boolean;
+  prefix?: boolean;
+  profile?: string;
+  client?: ClientName;
+  allow?: string[];
+  deny?: string[];
+  approve?: string[];
+  pin?: string[];
+  readOnly?: string[];
+};
+
+export type Settings = {
+  /** The servers file. */
+  file: string;
+  servers: GatewayServer[];
+  mode: Mode | 'auto';
+  exposure: Required<Omit<Exposure, 'mode' | 'withheld'>>;
+  approve: string[];
+  client: ClientName | undefined;
+  config: Config;
+  /** Entries that were skipped, and variables that are not set. */
+  warnings: string[];
+  /** The most servers that run at once, over all callers. */
+  maxProcesses: number;
+  /** How long a server may be idle before it is stopped. */
+  idleMs: number;
+};
+
+/** Flags and config together. Their filters both hold, and their other patterns add up. */
+export async function readSettings(host: Host, flags: GatewayFlags): Promise<Settings> {
+  const file = flags.servers === undefined ? await installedFile(host, flags.client) : resolve(host.cwd, flags.servers);
+  const { servers, warnings } = await readServersFile(host, file);
+  const config = await loadConfig(host);
+  const saved = config.gateway ?? {};
+  const both = (key: 'approve' | 'pin' | 'readOnly') => [...(saved[key] ?? []), ...(flags[key] ?? [])];
+  const profile = flags.profile ?? (host.env.MCPTARE_PROFILE || undefined);
+  const alwaysLoaded = servers.filter(({ alwaysLoad }) => alwaysLoad).map(({ name }) => `${safeName(name)}__*`);
+  return {
+    file,
+    servers,
+    mode: flags.mode ?? saved.mode ?? 'auto',
+    exposure: {
+      code: flags.code ?? Boolean(saved.code),
+      compact: flags.compact ?? saved.compact ?? false,
+      prefix: flags.prefix ?? true,
+      filters: [
+        ...[saved, flags].filter(({ allow, deny }) => allow ?? deny).map(({ allow, deny }) => ({ allow, deny })),
+        ...(profile === undefined ? [] : [profileOf(config, profile)]),
+      ],
+      pin: [...alwaysLoaded, ...both('pin')],
+      readOnly: both('readOnly'),
+    },
+    approve: both('approve'),
+    client: flags.client,
+    config,
+    warnings,
+    maxProcesses: Infinity,
+    idleMs: Infinity,
+  };
+}
+
+export function findProfile({ profiles = {} }: Config, name: string): Profile | undefined {
+  return Object.hasOwn(profiles, name) ? profiles[name] : undefined;
+}
+
+function profileOf(config: Config, name: string): Profile {
+  const profile = findProfile(config, name);
+  if (profile) return profile;
+  const names = Object.keys(config.profiles ?? {});
+  throw new McptareError('no-profile', `There is no profile ${name}`, {
+    hint: names.length > 0 ? `The profiles are ${names.join(', ')}.` : 'Make one with mcptare profile.',
+  });
+}
+
+async function installedFile(host: Host, client: ClientName | undefined): Promise<string> {
+  const { findInstalledServers } = await import('../config/installed-servers.ts');
+  const { projectRootOf } = await import('../claude-code/settings/find-paths.ts');
+  const file = findInstalledServers(host, projectRootOf(host.cwd), client);
+  if (file) return file;
+  throw new McptareError('no-servers', 'There are no servers to serve', {
+    hint: 'Give --servers a file with "mcpServers", or run mcptare install to write one.',
+  });
+}

@@ -1,0 +1,136 @@
+import type { Mode } from '../catalog/expose.ts';
+import { mayPass } from '../catalog/filter.ts';
+import type { JsonObject } from '../catalog/json.ts';
+import { within } from '../system/within.ts';
+import type { Announcement } from '../upstream/negotiate.ts';
+import type { Cancellation } from '../upstream/protocol/cancellation.ts';
+import type { Reply } from '../upstream/protocol/rpc.ts';
+import type { Upstream } from '../upstream/upstream.ts';
+import type { Grant } from './caller.ts';
+import type { Rules } from './claude-rules.ts';
+import type { Approvals } from './extension.ts';
+import type { Gateway } from './gateway.ts';
+import { mostUsed, type PastUse } from './past-use.ts';
+import type { Listener } from './session/listener.ts';
+import type { Holder } from './upstream-pool.ts';
+import type { View } from './view.ts';
+import { keyOf, recall } from './views.ts';
+
+/** What the tenant holds for one of the grants that its caller has come with. */
+type Outlook = { preparing?: Promise<void>; isPrepared?: boolean; mode?: Mode; view?: View; listed?: View };
+
+/** A start waits this long for servers whose catalog is not cached. The rest are announced when they arrive. */
+export const slowServerMs = 3000;
+
+/** All that the gateway holds for one caller with one kind of client: its servers, its views and who listens to it. */
+export class Tenant implements Holder {
+  readonly owner: string;
+  readonly announcement: Announcement;
+  readonly use: PastUse;
+  readonly listeners = new Set<Listener>();
+  /** Those of modern clients over HTTP, which have no session to keep them in. */
+  approvals: Approvals = new Map();
+  upstreams: Map<string, Upstream>;
+  rules: Rules | undefined;
+  running = 0;
+  usedAt = Date.now();
+  readonly #gateway: Gateway;
+  readonly #outlooks = new Map<string, Outlook>();
+  #isAnnouncing = false;
+
+  constructor(gateway: Gateway, owner: string, announcement: Announcement, use: PastUse) {
+    this.#gateway = gateway;
+    this.owner = owner;
+    this.announcement = announcement;
+    this.use = use;
+    this.upstreams = gateway.pool.upstreamsFor(this);
+  }
+
+  /** Gives a promise only while there is something to wait for. */
+  prepare(grant: Grant): Promise<void> | undefined {
+    const outlook = this.#outlookOf(grant);
+    if (outlook.isPrepared) return undefined;
+    const waits = this.#upstreamsOf(grant).flatMap((upstream) => upstream.prepare() ?? []);
+    return (outlook.preparing ??= Promise.all([
+      this.#gateway.client.ready,
+      within(slowServerMs, Promise.all(waits)),
+    ]).then(() => void (outlook.isPrepared = true)));
+  }
+
+  /** Waits for lists that servers have said are out of date. */
+  async catchUp(): Promise<void> {
+    const pending = [...this.upstreams.values()].flatMap(({ relisting }) => relisting.pending ?? []);
+    if (pending.length > 0) await within(slowServerMs, Promise.all(pending));
+  }
+
+  view(grant: Grant): View {
+    const rules = this.#gateway.client.rules?.();
+    if (rules !== this.rules) {
+      this.rules = rules;
+      this.changed();
+    }
+    const outlook = this.#outlookOf(grant);
+    return (outlook.view ??= this.#look(outlook, grant));
+  }
+
+  /** The view of the caller's last `tools/list`. Pass one to record it. */
+  listed(grant: Grant, view?: View): View | undefined {
+    const outlook = this.#outlookOf(grant);
+    return (outlook.listed = view ?? outlook.listed);
+  }
+
+  reconfigured(): void {
+    this.upstreams = this.#gateway.pool.upstreamsFor(this);
+    this.#outlooks.clear();
+    for (const { grant } of this.listeners) void this.prepare(grant);
+    this.changed();
+  }
+
+  changed(): void {
+    for (const outlook of this.#outlooks.values()) outlook.view = undefined;
+    if (this.#isAnnouncing || this.listeners.size === 0) return;
+    this.#isAnnouncing = true;
+    setImmediate(() => {
+      this.#isAnnouncing = false;
+      for (const listener of this.listeners) listener.announceChanges();
+    });
+  }
+
+  notified(server: string, method: string, params: JsonObject): void {
+    for (const listener of this.listeners) listener.hear(server, method, params);
+  }
+
+  asked(method: string, params: JsonObject, withdrawal: Cancellation): Promise<Reply> | undefined {
+    return [...this.listeners].findLast(({ ask }) => ask)?.ask?.(method, params, withdrawal);
+  }
+
+  #outlookOf(grant: Grant): Outlook {
+    const key = keyOf(grant);
+    return this.#outlooks.get(key) ?? recall(this.#outlooks, key, () => ({}));
+  }
+
+  #upstreamsOf(grant: Grant): Upstream[] {
+    const { filters, prefix } = this.#gateway.settings.exposure;
+    const all = [...filters, ...grant.filters];
+    return [...this.upstreams].filter(([name]) => mayPass(all, name, prefix)).map(([, upstream]) => upstream);
+  }
+
+  #look(outlook: Outlook, grant: Grant): View {
+    const { settings, views, client } = this.#gateway;
+    const catalogs = new Map([...this.upstreams].map(([name, { catalog }]) => [name, catalog]));
+    const request = { catalogs, grant, rules: this.rules };
+    let mode = settings.mode === 'auto' ? outlook.mode : settings.mode;
+    if (!mode) {
+      const choice = views.choose(request, client.chooser!);
+      mode = choice.mode;
+      // Servers that are still starting will change the list anyway, and may make it too long to send.
+      const isFinal = mode === 'search' || this.#upstreamsOf(grant).every(({ catalog, fault }) => catalog ?? fault);
+      if (isFinal) outlook.mode = mode;
+      if (isFinal) this.#gateway.reportOnce(`${mode} mode, as ${choice.reason}`);
+    }
+    const view = views.get(request, mode, mode === 'direct' ? mostUsed(this.use) : []);
+    for (const [name, servers] of view.surface.collisions)
+      this.#gateway.reportOnce(`${name} is not offered, as it is a name of ${servers.join(' and of ')}`);
+    return view;
+  }
+}

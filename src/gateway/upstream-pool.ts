@@ -1,0 +1,106 @@
+import { sameJson, type JsonObject } from '../catalog/json.ts';
+import type { GatewayServer } from '../config/servers-file.ts';
+import type { Host } from '../system/host.ts';
+import type { Announcement } from '../upstream/negotiate.ts';
+import type { Cancellation } from '../upstream/protocol/cancellation.ts';
+import type { Reply } from '../upstream/protocol/rpc.ts';
+import { createCatalogStore, type CatalogStore } from '../upstream/relay/catalog-store.ts';
+import { Room } from '../upstream/relay/room.ts';
+import { Upstream } from '../upstream/upstream.ts';
+
+/** Whoever servers are run for. */
+export type Holder = {
+  announcement: Announcement;
+  changed(): void;
+  notified(server: string, method: string, params: JsonObject): void;
+  asked(method: string, params: JsonObject, withdrawal: Cancellation): Promise<Reply> | undefined;
+};
+
+type Slot = { server: GatewayServer; store: CatalogStore; own: Map<Holder, Upstream>; shared?: Upstream };
+
+/** Roots belong to one client, so a shared server is not offered them. */
+const sharedAnnouncement: Announcement = {
+  era: 'legacy',
+  capabilities: { sampling: {}, elicitation: { form: {}, url: {} } },
+};
+
+/** Every caller's own run of each server, and the runs that all share. */
+export class UpstreamPool {
+  readonly room = new Room();
+  readonly #host: Host;
+  readonly #report: (line: string) => void;
+  readonly #holders = new Set<Holder>();
+  readonly #retiring = new Set<Upstream>();
+  #slots = new Map<string, Slot>();
+
+  constructor(host: Host, report: (line: string) => void) {
+    this.#host = host;
+    this.#report = report;
+  }
+
+  /** A server whose entry is unchanged keeps running. */
+  configure(servers: readonly GatewayServer[]): void {
+    const earlier = this.#slots;
+    this.#slots = new Map();
+    for (const server of servers) {
+      const slot = earlier.get(server.name);
+      const isSame = slot && sameJson(slot.server.config, server.config) && slot.server.shared === server.shared;
+      if (isSame) earlier.delete(server.name);
+      const fresh = () => ({ server, store: createCatalogStore(this.#host, server.config), own: new Map() });
+      this.#slots.set(server.name, isSame ? slot : fresh());
+    }
+    for (const upstream of [...earlier.values()].flatMap(upstreamsOf)) {
+      this.#retiring.add(upstream);
+      void upstream.retire().then(() => this.#retiring.delete(upstream));
+    }
+  }
+
+  /** In the order of the servers file. */
+  upstreamsFor(holder: Holder): Map<string, Upstream> {
+    this.#holders.add(holder);
+    return new Map([...this.#slots].map(([name, slot]) => [name, this.#upstreamIn(slot, holder)]));
+  }
+
+  async release(holder: Holder): Promise<void> {
+    this.#holders.delete(holder);
+    await Promise.all(
+      [...this.#slots.values()].map(async ({ own }) => {
+        const upstream = own.get(holder);
+        own.delete(holder);
+        await upstream?.close();
+      }),
+    );
+  }
+
+  async close(): Promise<void> {
+    const all = [...this.#retiring, ...[...this.#slots.values()].flatMap(upstreamsOf)];
+    await Promise.all(all.map((upstream) => upstream.close()));
+  }
+
+  #upstreamIn(slot: Slot, holder: Holder): Upstream {
+    // An OpenAPI document keeps no state between calls.
+    if (slot.server.shared || slot.server.config.type === 'openapi') return (slot.shared ??= this.#create(slot));
+    return slot.own.get(holder) ?? slot.own.set(holder, this.#create(slot, holder)).get(holder)!;
+  }
+
+  #create({ server, store }: Slot, owner?: Holder): Upstream {
+    const { name, config } = server;
+    const { era, capabilities } = owner?.announcement ?? sharedAnnouncement;
+    const hearers = () => (owner ? [owner] : [...this.#holders]);
+    return new Upstream(this.#host, server, {
+      // A server of both eras is spoken to in its client's; but over HTTP only the modern one is sure to carry questions.
+      announcement: { era: config.type === 'http' ? 'modern' : config.type === 'stdio' ? era : 'legacy', capabilities },
+      store,
+      room: this.room,
+      changed: () => hearers().forEach((holder) => holder.changed()),
+      notification(method, params) {
+        if (!owner && method !== 'notifications/resources/updated') return;
+        for (const holder of hearers()) holder.notified(name, method, params);
+      },
+      askOutsideCall: (method, params, withdrawal) => owner?.asked(method, params, withdrawal),
+      report: (line) => this.#report(`${name}: ${line}`),
+    });
+  }
+}
+
+const upstreamsOf = ({ own, shared }: Slot): Upstream[] => [...own.values(), ...(shared ? [shared] : [])];

@@ -1,0 +1,70 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Exposure, Mode, OfferedTool } from '../catalog/expose.ts';
+import { keepsTool } from '../config/servers-file.ts';
+import type { ModeChoice } from '../cost/choose-mode.ts';
+import type { Grant } from './caller.ts';
+import type { Rules } from './claude-rules.ts';
+import type { Settings } from './settings.ts';
+import { createView, type View } from './view.ts';
+
+export type Catalogs = ReadonlyMap<string, Catalog | undefined>;
+
+export type ViewRequest = { catalogs: Catalogs; grant: Grant; rules: Rules | undefined };
+
+export type ModeChooser = (catalogs: Catalogs, exposure: Omit<Exposure, 'mode'>) => ModeChoice;
+
+const mostKept = 64;
+
+const grantKeys = new WeakMap<Grant, string>();
+
+export function keyOf(grant: Grant): string {
+  return grantKeys.get(grant) ?? grantKeys.set(grant, JSON.stringify(grant.filters)).get(grant)!;
+}
+
+/** Makes the views of one set of settings. A thousand callers with one grant then hold one view and one index. */
+export class Views {
+  readonly #settings: Settings;
+  readonly #views = new Map<string, View>();
+  readonly #choices = new Map<string, ModeChoice>();
+  readonly #ids = new WeakMap<object, number>();
+  #lastId = 0;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+  }
+
+  choose(request: ViewRequest, chooser: ModeChooser): ModeChoice {
+    const key = this.#keyOf(request, chooser);
+    return recall(this.#choices, key, () => chooser(request.catalogs, this.#exposureOf(request)));
+  }
+
+  get(request: ViewRequest, mode: Mode, pins: readonly string[]): View {
+    return recall(this.#views, `${this.#keyOf(request)} ${mode} ${pins.join()}`, () => {
+      const exposure = this.#exposureOf(request);
+      return createView(request.catalogs, { ...exposure, mode, pin: [...exposure.pin, ...pins] });
+    });
+  }
+
+  #exposureOf({ grant, rules }: ViewRequest) {
+    const { exposure, servers } = this.#settings;
+    const entries = new Map(servers.map((server) => [server.name, server]));
+    const withheld = (offered: OfferedTool): boolean =>
+      !keepsTool(entries.get(offered.server)!, offered.tool.name) || rules?.(offered) === 'deny';
+    return { ...exposure, filters: [...exposure.filters, ...grant.filters], withheld };
+  }
+
+  #keyOf({ catalogs, grant, rules }: ViewRequest, more?: object): string {
+    const idOf = (value: object | undefined) =>
+      value && (this.#ids.get(value) ?? this.#ids.set(value, ++this.#lastId).get(value));
+    return `${[...catalogs.values(), rules, more].map(idOf).join()} ${keyOf(grant)}`;
+  }
+}
+
+/** A map as a cache that drops what has gone unused for longest. */
+export function recall<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
+  const value = cache.get(key) ?? make();
+  cache.delete(key);
+  cache.set(key, value);
+  if (cache.size > mostKept) cache.delete(cache.keys().next().value!);
+  return value;
+}

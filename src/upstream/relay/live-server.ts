@@ -1,0 +1,108 @@
+import type { JsonObject } from '../../catalog/json.ts';
+import { McptareError } from '../../error.ts';
+import type { Host } from '../../system/host.ts';
+import { Connection, type McpServer } from '../connection.ts';
+import { negotiate, type Announcement, type Link } from '../negotiate.ts';
+import type { Exchange } from '../protocol/exchange.ts';
+import { handlePrefix } from '../protocol/exchange.ts';
+import { isAtLeast, listChanges, listKinds, type ListKind } from '../protocol/revisions.ts';
+import { failure, type Reply } from '../protocol/rpc.ts';
+import { readCatalog, type Reading } from '../read-catalog.ts';
+import { answerInputs } from './answer-inputs.ts';
+import { Questions, type Audience } from './questions.ts';
+import { Updates } from './updates.ts';
+
+export type LiveEvents = Pick<Audience, 'askOutsideCall'> & {
+  /** Calls that wait for the server to be ready. */
+  arriving: ReadonlySet<Exchange>;
+  subscribed: ReadonlyMap<string, unknown>;
+  listChanged(kind: ListKind): void;
+  /** Something that belongs to no call. */
+  notification(method: string, params: JsonObject): void;
+  broken(error: McptareError): void;
+  log(line: string): void;
+};
+
+/** A first `npx` can be slow. */
+const startTimeoutMs = 60_000;
+
+/** One run of a server, from its start to its end. */
+export class LiveServer {
+  readonly connection: Connection;
+  readonly questions: Questions;
+  link!: Link;
+  updates: Updates | undefined;
+  readonly #events: LiveEvents;
+  #logLevel: string | undefined;
+
+  constructor(host: Host, server: McpServer, events: LiveEvents) {
+    this.#events = events;
+    this.questions = new Questions({ waiting: () => this.#waiting(), askOutsideCall: events.askOutsideCall });
+    this.connection = new Connection(host, server, {
+      question: (method, params, withdrawal) => this.questions.answer(method, params, withdrawal),
+      notification: (method, params) => this.#hear(method, params),
+      broken: events.broken,
+      log: events.log,
+    });
+  }
+
+  async open(announcement: Announcement): Promise<Reading> {
+    const timeout = new McptareError('timeout', `did not answer within ${startTimeoutMs / 1000} s`);
+    const timer = setTimeout(() => this.connection.close(timeout), startTimeoutMs);
+    try {
+      this.link = await negotiate(this.connection, announcement);
+      this.updates = new Updates(this.link, this.#events.subscribed, () => listKinds.forEach(this.#events.listChanged));
+      await this.updates.start();
+      const reading = await readCatalog(this.link);
+      if (this.connection.ended) throw this.connection.ended;
+      return reading;
+    } catch (error) {
+      void this.connection.close();
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  request(method: string, params: JsonObject, exchange: Exchange, headers?: Record<string, string>): Promise<Reply> {
+    if (this.link.era === 'modern') return this.#requestModern(method, params, exchange, headers);
+    // It would take a retry for a new call, and run again.
+    if (params.requestState !== undefined)
+      return Promise.resolve(failure('invalidParams', 'The requestState is not valid.'));
+    if (exchange.logLevel !== undefined) this.wantLogs(exchange.logLevel);
+    return this.link.request(method, params, { exchange });
+  }
+
+  /** The level only ever falls: the gateway filters for each client. */
+  wantLogs(level: string): void {
+    if (this.link.era === 'modern' || !this.link.greeting.capabilities.logging) return;
+    if (this.#logLevel !== undefined && isAtLeast(level, this.#logLevel)) return;
+    this.#logLevel = level;
+    this.link.request('logging/setLevel', { level }).catch(() => {});
+  }
+
+  async #requestModern(method: string, params: JsonObject, exchange: Exchange, headers?: Record<string, string>) {
+    const send = (sent: JsonObject) => this.link.request(method, sent, { exchange, headers });
+    const reply = await send(params);
+    if (reply.result?.resultType !== 'input_required') return reply;
+    // The state of a gateway behind this one would be taken for our own.
+    if (exchange.forwardsInput && !String(reply.result.requestState).startsWith(handlePrefix)) return reply;
+    return answerInputs(reply, exchange, (input) => send({ ...params, ...input }));
+  }
+
+  /** Nobody, when the calls are of several owners: what the server says could be about any of them. */
+  #waiting(): Exchange[] {
+    const waiting = [...this.#events.arriving, ...this.connection.waiting()];
+    return waiting.every(({ owner }) => owner === waiting[0]!.owner) ? waiting : [];
+  }
+
+  #hear(method: string, params: JsonObject): void {
+    const kind = listKinds.find((one) => listChanges[one].method === method);
+    if (kind) return this.#events.listChanged(kind);
+    if (method === 'notifications/subscriptions/acknowledged') return this.updates?.acknowledged();
+    const listeners = method === 'notifications/message' ? this.#waiting() : [];
+    const listener = listeners.findLast(({ era, logLevel }) => era === 'legacy' || logLevel !== undefined);
+    if (listener) listener.notify(method, params);
+    else this.#events.notification(method, params);
+  }
+}
