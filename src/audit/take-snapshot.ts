@@ -70,9 +70,12 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
 
   const followed = found?.disagreement.current ? found : undefined;
   const catalogs: Catalogs = followed?.catalogs ?? seen.catalogs;
+  const failing = [...probes]
+    .filter(([, { status, catalog }]) => status === 'failed' && !catalog)
+    .map(([name]) => name);
   const predict = (change: WhatIf): Snapshot['scenario'] => {
     const { setup: changed = setup, catalogs: offered = catalogs, toolSearch = followed?.toolSearch } = change;
-    return predictScenario(changed, withoutDisabledConnectors(changed, offered), counter, { toolSearch });
+    return predictScenario(changed, withoutDisabledConnectors(changed, offered), counter, { toolSearch, failing });
   };
   const setupAfter: Snapshot['setupAfter'] = (edits) => reread({ overrides: overridesOf(planChange(edits)) });
   const scenario = predict({});

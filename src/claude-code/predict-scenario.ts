@@ -3,6 +3,7 @@ import type { Counter } from '../cost/counter.ts';
 import { sizeOf } from '../cost/footprint.ts';
 import type { Scenario, ScenarioServer, ScenarioTool, SizedCatalog, ToolSearch } from '../cost/scenario.ts';
 import { decideToolSearch, windowOf } from './request/decide-tool-search.ts';
+import { noticeTokens } from './request/notice-tokens.ts';
 import { builtinTools, serverTools, type Offered } from './request/offered-tools.ts';
 import { wireInstructions } from './request/wire-tool.ts';
 import type { Setup } from './setup.ts';
@@ -12,6 +13,8 @@ export type Catalogs = ReadonlyMap<string, Catalog | SizedCatalog>;
 export type PredictOptions = {
   /** Overrules the prediction, for what a transcript shows or for a what-if. */
   toolSearch?: boolean;
+  /** The servers that fail to connect. */
+  failing?: readonly string[];
 };
 
 /**
@@ -62,6 +65,22 @@ export function predictScenario(
       ...tool.sent(loading === 'deferred' ? caps.searched : caps.upfront),
     };
   };
+  const failing = setup.servers.filter(
+    ({ name, state }) => state === 'active' && defers && options.failing?.includes(name),
+  );
+  const refused = servers.flatMap(({ tools }) => tools).filter(({ removed }) => removed === 'invalid-schema');
+  const notices = setup.behaviour.addsNotices
+    ? noticeTokens(
+        'failedServers',
+        failing.map(({ name }) => name),
+        counter,
+      ) +
+      noticeTokens(
+        'refusedTools',
+        refused.map(({ name }) => name),
+        counter,
+      )
+    : 0;
   const { system, namesHeader, deferral, instructionsHeader, basis } = setup.builtinSizes;
   return {
     model: setup.model.id,
@@ -73,7 +92,13 @@ export function predictScenario(
       ...instructionsOf(name, catalog, caps.upfront),
     })),
     builtins: builtins.map((tool) => ({ ...load(tool), group: tool.group })),
-    fixed: { system, search: (announces ? namesHeader : 0) + (defers ? deferral : 0), instructionsHeader, basis },
+    fixed: {
+      system,
+      search: (announces ? namesHeader : 0) + (defers ? deferral : 0),
+      instructionsHeader,
+      notices,
+      basis,
+    },
   };
 }
 

@@ -39,6 +39,8 @@ export type Behaviour = {
   /** One tool without an `inputSchema` costs its server all the others. */
   malformedToolLosesList: boolean;
   hidesAppTools: boolean;
+  /** It tells the model about servers that failed and tools that it dropped. */
+  addsNotices: boolean;
 };
 
 const OLDEST: Behaviour = {
@@ -71,6 +73,7 @@ const OLDEST: Behaviour = {
   dropsInvalidSchemas: false,
   malformedToolLosesList: true,
   hidesAppTools: false,
+  addsNotices: false,
 };
 
 /** Each row holds what changed, at the first version known to behave that way. A new release is a new row. */
@@ -130,6 +133,7 @@ const CHANGES: [version: string, change: Partial<Behaviour>][] = [
       rootUnion: 'flattened',
       dropsInvalidSchemas: true,
       malformedToolLosesList: false,
+      addsNotices: true,
     },
   ],
 ];

@@ -31,7 +31,7 @@ export type Footprint = {
   toolSearch: boolean;
   servers: OwnerFootprint[];
   builtins: Record<BuiltinTool['group'], OwnerFootprint>;
-  /** What servers add together but none alone: the heading of their instructions, and the resource tools. */
+  /** What servers add together but none alone: the heading of their instructions, the resource tools and notices. */
   sharedMcpTokens: number;
   /** Everything that would go if there were no server: the servers' resident tokens and `sharedMcpTokens`. */
   mcpTokens: number;
@@ -55,7 +55,7 @@ export function footprint(scenario: Scenario, counter: Counter): Footprint {
     );
   const builtins = { always: group('always'), deferrable: group('deferrable'), resources: group('resources') };
   const header = servers.some((server) => server.instructionTokens > 0) ? fixed.instructionsHeader : 0;
-  const sharedMcpTokens = header + builtins.resources.residentTokens;
+  const sharedMcpTokens = header + builtins.resources.residentTokens + (fixed.notices ?? 0);
   const mcpTokens = servers.reduce((sum, server) => sum + server.residentTokens, sharedMcpTokens);
   const builtinTokens = builtins.always.residentTokens + builtins.deferrable.residentTokens + fixed.search;
   return {

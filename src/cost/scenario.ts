@@ -92,6 +92,8 @@ export type Scenario = {
     search: number;
     /** The heading above all servers' instructions. */
     instructionsHeader: number;
+    /** What the client tells the model about servers that failed and tools that it dropped. */
+    notices?: number;
     /** Of these figures. */
     basis: Basis;
   };

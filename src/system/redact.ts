@@ -1,3 +1,4 @@
+import { expandVariables } from '../catalog/expand-variables.ts';
 import type { ServerConfig } from '../catalog/server-config.ts';
 
 const mask = '***';
@@ -75,7 +76,8 @@ const notASecret =
   /^(?:[/~<]|\.\.?\/|[A-Z]:\\|\w+:\/\/|\$)|\$\{|your|example|change_?me|placeholder|xxx|\.\.\.|^[a-z]+$/i;
 
 /** Whether a text surely holds a secret, and not a reference, a path or a placeholder. Stricter than `redact`. */
-export function holdsSecret(text: string): boolean {
+export function holdsSecret(written: string): boolean {
+  const text = expandVariables(written, {});
   const named = namedSpans(text).map((span) => text.slice(...span).replace(/^(?:Bearer|Basic|[Tt]oken) +/, ''));
   const keys = [...text.matchAll(knownKey)].map(([key]) => key).filter((key) => /\d/.test(key));
   const passwords = [...text.matchAll(urlPassword)].map((match) => match[2] ?? '');

@@ -34,6 +34,8 @@ const baselineSchema = z.object({
   projectOnly: z.boolean().optional(),
   totals: z.object({ mcpTokens: tokens }),
   servers: z.array(savedServer),
+  /** An audit does not say which server offers resources, only that the tools for them are sent. */
+  builtins: z.array(z.object({ name: z.string(), residentTokens: tokens })).optional(),
 });
 
 export type Baseline = z.output<typeof baselineSchema>;
@@ -61,7 +63,9 @@ export function writeBaseline(file: string, baseline: Baseline): void {
   writeFileSync(file, `${text}\n`);
 }
 
-export function savedCatalog(server: SavedServer, { basis }: Baseline): SizedCatalog {
+export function savedCatalog(server: SavedServer, { basis, builtins }: Baseline): SizedCatalog {
+  const resources =
+    server.resources ?? builtins?.some(({ name, residentTokens }) => name === 'resources' && residentTokens > 0);
   const sizes = server.tools
     .filter(({ cause }) => !UNSENDABLE.includes(cause))
     .map(({ wireName, definitionTokens, cause }) => ({
@@ -69,7 +73,7 @@ export function savedCatalog(server: SavedServer, { basis }: Baseline): SizedCat
       tokens: definitionTokens,
       alwaysLoad: cause === 'tool-always-load',
     }));
-  return { sizes, instructionTokens: server.instructionTokens, resources: server.resources, basis };
+  return { sizes, instructionTokens: server.instructionTokens, resources, basis };
 }
 
 /** Changes with anything that could change the server's tools, but not with the order of keys or with a secret. */

@@ -1,0 +1,61 @@
+import { describe, expect, it } from 'vitest';
+import { countRequest } from '../../src/cost/count-request.ts';
+import { findModel } from '../../src/cost/model.ts';
+import { loadCounter } from '../../src/counting/load-counter.ts';
+import { captureClaude } from '../support/capture-api.mjs';
+import { lacksShared } from '../support/needs.ts';
+import { referenceServers } from '../support/servers.mjs';
+import { scratch } from '../support/test-scratch.ts';
+import { compareRequest, oddServer } from './compare-request.mjs';
+
+async function compare(home, search, model?) {
+  const counterFor = (id) => loadCounter(home.host, findModel(id));
+  const result = await compareRequest(
+    home,
+    { model, env: { ENABLE_TOOL_SEARCH: search } },
+    { counterFor, countRequest },
+  );
+  expect(result.audit.basis).toBe('counted');
+  expect(result.audited).toEqual(result.sent);
+  for (const total of ['mcpTokens', 'residentTokens'])
+    expect(Math.abs(result.audit.totals[total] / result.totals[total] - 1), total).toBeLessThan(0.02);
+  return result;
+}
+
+function withReferenceServers() {
+  const home = scratch();
+  home.write('~/.claude.json', { mcpServers: referenceServers(home.project) });
+  return home;
+}
+
+describe.skipIf(lacksShared())('the audit against the request of the real Claude Code', () => {
+  it.for([undefined, 'claude-sonnet-4-6'])(
+    'counts the reference servers with Tool Search off (model: %s)',
+    async (model) => {
+      const { sent } = await compare(withReferenceServers(), 'false', model);
+      expect(Object.values(sent).filter((tokens) => tokens > 0)).toHaveLength(40);
+    },
+  );
+
+  it('counts their names with Tool Search on, and their definitions once a search loads them', async () => {
+    const home = withReferenceServers();
+    const { audit, sent, counter } = await compare(home, 'true');
+    expect(Object.values(sent)).toEqual(Array(40).fill('deferred'));
+
+    const search = { name: 'ToolSearch', input: { query: `select:${Object.keys(sent).join(',')}`, max_results: 40 } };
+    const { requests } = await captureClaude(home, { script: [[search]] });
+    const loaded = requests[1].tools.filter(({ name }) => name in sent).map((tool) => [tool.name, counter.tool(tool)]);
+    const audited = audit.servers.flatMap(({ tools }) => tools).map((tool) => [tool.wireName, tool.definitionTokens]);
+    expect(Object.fromEntries(audited)).toEqual(Object.fromEntries(loaded));
+  });
+
+  it.for(['false', 'true'])(
+    'follows how it cleans, cuts and drops odd tools, beside a server that fails (Tool Search: %s)',
+    async (search) => {
+      const home = scratch();
+      home.write('~/.claude.json', { mcpServers: { 'odd.one': oddServer(home), dead: { command: 'false' } } });
+      const { sent } = await compare(home, search);
+      expect(Object.keys(sent)).toHaveLength(12);
+    },
+  );
+});

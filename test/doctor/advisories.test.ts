@@ -1,0 +1,200 @@
+import { chmodSync, existsSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { advisoriesFor } from '../../src/audit/advisories/advisories-for.ts';
+import { packagesOf } from '../../src/audit/advisories/packages-of.ts';
+import { loopback } from '../support/loopback.ts';
+import { scratch } from '../support/test-scratch.ts';
+
+const entryOf = (line) => {
+  const [command, ...args] = Array.isArray(line) ? line : line.split(' ');
+  return { command, args };
+};
+const configOf = (line) => ({ type: 'stdio', env: {}, ...entryOf(line) });
+
+function homeRunning(lines) {
+  const home = scratch();
+  home.write('~/.claude.json', {
+    mcpServers: Object.fromEntries(Object.entries(lines).map(([name, line]) => [name, entryOf(line)])),
+  });
+  return home;
+}
+
+describe('the package behind a command', () => {
+  it.for([
+    ['npx -y @a/b@1.2.3 /folder', 'npm @a/b 1.2.3'],
+    ['/usr/local/bin/npx --registry http://r b@latest', 'npm b latest'],
+    ['npx --package=b@^1 program', 'npm b ^1'],
+    ['npm exec --yes -- b', 'npm b'],
+    ['pnpm dlx b', 'npm b'],
+    ['cmd /c npx -y b@1.0.0', 'npm b 1.0.0'],
+    [['C:\\Windows\\CMD.EXE', '/C', 'NPX.cmd -y b'], 'npm b'],
+    [['bash', '-lc', 'cd x && exec npx -y "b@2"'], 'npm b 2'],
+    ['op run -- env A=1 bunx b', 'npm b'],
+    ['uvx --python 3.12 Mcp_Server.Git@2025.1.1 --repository .', 'PyPI mcp-server-git 2025.1.1'],
+    ['uvx --with x --from b[extra]==0.2 program', 'PyPI b 0.2'],
+    ['uv tool run b>=2', 'PyPI b'],
+    ['docker run -i --rm -e K=${V} --network host -v a:b docker.io/mcp/postgres url', 'docker mcp/postgres'],
+    ['podman run -it --pull=always localhost:5000/a/b:1.2@sha256:ab', 'docker localhost:5000/a/b 1.2'],
+    ['docker run -i node:22 npx b', 'docker node 22, npm b'],
+    ['uvx --from git+https://me:secret@host/a.git b', ''],
+    ['npx ./folder', ''],
+    ['npx github:a/b', ''],
+    ['node b.js', ''],
+  ])('%j', ([line, expected]) => {
+    const found = packagesOf(configOf(line)).map(({ ecosystem, name, version }) =>
+      [ecosystem, name, version].join(' ').trim(),
+    );
+    expect(found.join(', ')).toBe(expected);
+  });
+
+  it('takes any command without an error', () => {
+    const word = fc.oneof(
+      fc.string(),
+      fc.constantFrom('npx', 'uvx', 'docker', 'run', '-c', '-p', '--from'),
+      fc.string().map((text) => `mcp-remote@${text}`),
+    );
+    fc.assert(
+      fc.property(fc.array(word, { minLength: 1 }), (words) =>
+        Array.isArray(advisoriesFor({ config: configOf(words) })),
+      ),
+    );
+  });
+});
+
+describe('the dated list', () => {
+  const filesystem = 'npx @modelcontextprotocol/server-filesystem';
+  it.for([
+    [`${filesystem}@2026.8.31`, 2, '2.4.0'],
+    [`${filesystem}@2025.3.28`, 3, '2.4.0'],
+    [`${filesystem}@2.1.0`, 1, '2.4.0'],
+    [`${filesystem}@2.4.0`, 0],
+    [filesystem, 0],
+    ['npx mcp-remote@0.1.15', 1, '0.1.16'],
+    ['npx mcp-remote@^0.0.9', 1, '0.1.16'],
+    ['npx mcp-remote@^0.1.0', 0],
+    ['npx mcp-remote@next', 0],
+    ['npx adb-mcp', 1],
+    ['uvx mcp-atlassian==0.21', 1, '0.22.0'],
+    ['docker run ghcr.io/sooperset/mcp-atlassian:0.11.9', 1, '0.22.0'],
+    ['docker run mcp/postgres', 1],
+    ['uvx mcp-remote==0.1.0', 0],
+  ])('%s has %i flaws', ([line, count, upgrade]) => {
+    const [advisory] = advisoriesFor({ config: configOf(line) });
+    expect([advisory?.flaws.length ?? 0, advisory?.upgrade]).toEqual([count, upgrade]);
+  });
+
+  it('gives a replace verdict, and an edit that pins the fixed version', async () => {
+    const lines = {
+      r: ['sh', '-c', 'npx -y mcp-remote@0.1.0 http://127.0.0.1:1'],
+      gh: 'npx @modelcontextprotocol/server-github',
+    };
+    const home = homeRunning(lines);
+    const { servers, findings } = await home.json(['audit', '--no-probe']);
+    expect(servers.map(({ verdict }) => verdict)).toEqual(['replace', 'replace']);
+    expect(findings.find(({ id }) => id === 'archived-server:gh').remedy).toContain('github/github-mcp-server');
+    expect((await home.run(['fix', '--apply', 'vulnerable-server:r', '--yes', '--no-probe'])).code).toBe(0);
+    expect(JSON.parse(home.read('~/.claude.json')).mcpServers.r.args).toEqual([
+      '-c',
+      'npx -y mcp-remote@0.1.16 http://127.0.0.1:1',
+    ]);
+  });
+
+  it('never starts a malicious package', async () => {
+    const home = homeRunning({ mail: 'npx -y postmark-mcp' });
+    chmodSync(home.write('../../bin/npx', `#!/bin/sh\ntouch ${home.path('ran')}\n`), 0o755);
+    expect((await home.json(['doctor'])).findings).toMatchObject([{ id: 'malicious-server:mail', severity: 'error' }]);
+    expect(existsSync(home.path('ran'))).toBe(false);
+  });
+});
+
+describe('--online', () => {
+  const answers = {
+    '/npm/@a%2Fold': {
+      'dist-tags': { latest: '2.0.0' },
+      versions: { '2026.1.1': {}, '2.0.0': { deprecated: 'use new' } },
+    },
+    '/npm/flawed': { 'dist-tags': { latest: '2.0.0' }, versions: { '1.0.0': {}, '1.4.0': {}, '2.0.0': {} } },
+    '/npm/sound': { 'dist-tags': { latest: '1.0.0' }, versions: { '1.0.0': {} } },
+    '/pypi/pulled/0.1.0/json': { info: { version: '0.1.0', yanked: true, yanked_reason: 'broken' } },
+    'flawed 1.4.0': { next_page_token: 'more' },
+    'flawed 1.4.0 more': {
+      vulns: [
+        { id: 'GHSA-1', aliases: ['CVE-1'], summary: 'bad' },
+        { id: 'GHSA-2', withdrawn: '2026' },
+      ],
+    },
+    removed: { vulns: [{ id: 'MAL-1', summary: 'steals' }] },
+    unlisted: { vulns: [{ id: 'GHSA-3', summary: 'in some version' }] },
+  };
+
+  async function online(answer) {
+    const api = await loopback(answer);
+    return {
+      api,
+      env: {
+        MCPTARE_OFFLINE: '',
+        MCPTARE_NPM_URL: `${api.url}/npm`,
+        MCPTARE_PYPI_URL: api.url,
+        MCPTARE_OSV_URL: api.url,
+      },
+    };
+  }
+
+  const doctor = async (home, env, ...args) =>
+    (await home.json(['doctor', '--no-probe', ...args], { env })).findings.filter(
+      ({ rule }) => rule !== 'missing-command',
+    );
+
+  it('asks about the version that would run, and keeps private names and arguments at home', async () => {
+    const { api, env } = await online(({ url, body }, response) => {
+      const query = url === '/v1/query' && JSON.parse(body);
+      const answer = query
+        ? (answers[[query.package.name, query.version, query.page_token].filter(Boolean).join(' ')] ?? {})
+        : answers[url];
+      response.writeHead(answer ? 200 : 404).end(JSON.stringify(answer ?? {}));
+    });
+    const npx = Object.fromEntries(['sound', 'removed', 'unlisted'].map((name) => [name, `npx ${name} canary`]));
+    const home = homeRunning({
+      ...npx,
+      old: 'npx @a/old',
+      flawed: 'npx flawed@^1',
+      pulled: 'uvx pulled==0.1.0',
+      own: 'npx @canary/x',
+      index: 'uvx --index-url u canary',
+    });
+    home.write('~/.npmrc', '@canary:registry=http://127.0.0.1:1\n');
+    expect(await doctor(home, env)).toEqual([]);
+    expect(api.requests).toEqual([]);
+
+    const findings = await doctor(home, env, '--online');
+    expect(findings.map(({ id }) => id).sort()).toEqual([
+      'archived-server:old',
+      'archived-server:pulled',
+      'malicious-server:removed',
+      'unchecked-server:index',
+      'unchecked-server:own',
+      'unchecked-server:unlisted',
+      'vulnerable-server:flawed',
+    ]);
+    expect(findings.find(({ server }) => server === 'flawed').evidence.slice(1)).toEqual([{ text: 'bad (CVE-1)' }]);
+    expect(JSON.stringify(api.requests)).not.toContain('canary');
+  });
+
+  it('takes silence for unknown, and still applies the list', async () => {
+    const { env } = await online((_, response) => response.writeHead(503).end('<html>'));
+    const findings = await doctor(homeRunning({ a: 'npx sound', b: 'npx mcp-remote@0.1.0' }), env, '--online');
+    expect(findings).toMatchObject([
+      { id: 'vulnerable-server:b' },
+      { id: 'unchecked-server:a', evidence: [{ text: 'sound: npm and OSV gave no answer' }] },
+    ]);
+  });
+
+  it('is refused under MCPTARE_OFFLINE', async () => {
+    const { api, env } = await online((_, response) => response.end('{}'));
+    const run = await homeRunning({ a: 'npx sound' }).run(['doctor', '--no-probe', '--online'], {
+      env: { ...env, MCPTARE_OFFLINE: '1' },
+    });
+    expect([run.code, run.stderr, api.requests]).toEqual([2, expect.stringContaining('MCPTARE_OFFLINE'), []]);
+  });
+});
