@@ -1,5 +1,6 @@
 import type { JsonObject } from '../catalog/json.ts';
 import { launchOf } from '../claude-code/headless/launch-of.ts';
+import { privateGitConfig } from '../claude-code/headless/private-git-config.ts';
 import { runClaude, type ClaudeRun } from '../claude-code/headless/run-claude.ts';
 import { loopbackVariables } from '../claude-code/headless/variables.ts';
 import type { MessagesRequest } from '../cost/count-request.ts';
@@ -33,6 +34,7 @@ export async function converse(lab: Lab, trial: Trial): Promise<ClaudeRun & { fi
     : loopbackVariables(lab.server.mount(messagesApi(model, lab.counterFor)), {
         config: trial.withoutConfig ? lab.newFolder() : lab.configDir,
         scratch: lab.newFolder(),
+        gitConfig: privateGitConfig(lab.host, lab.newFolder()),
       });
   const launch = launchOf(lab.setup, trial.settings, loopback);
   const args = [

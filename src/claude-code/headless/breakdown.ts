@@ -20,7 +20,7 @@ export type Breakdown = {
   total: number;
 };
 
-export type Section = 'names' | 'instructions' | 'memory' | 'skills' | 'other';
+type Section = 'names' | 'instructions' | 'memory' | 'skills' | 'other';
 
 /** How each of Claude Code's notices begins. One runs until the next, or to the end of its block. */
 const openings: [Section, RegExp][] = [
@@ -28,14 +28,11 @@ const openings: [Section, RegExp][] = [
   ['instructions', /^# MCP Server Instructions$/],
   ['memory', /^(Codebase and user instructions |# claudeMd$)/],
   ['skills', /^The following skills /],
-  [
-    'other',
-    /^(Available agent types |Today's date is |<\/system-reminder>|The following MCP servers (are|failed|require) )/,
-  ],
+  ['other', /^(Available agent types |Today's date is |The following MCP servers (are|failed|require) )/],
 ];
 
 export const isMcpTool = (name: string): boolean => name.startsWith('mcp__');
-export const isResourceTool = (name: string): boolean => /^(List|Read)McpResource/.test(name);
+const isResourceTool = (name: string): boolean => /^(List|Read)McpResource/.test(name);
 
 export function breakdownOf(request: MessagesRequest, prompt: string, counter: Counter): Breakdown {
   const sections = sectionsOf(request);
@@ -71,16 +68,19 @@ export function announcedTools(request: MessagesRequest): string[] {
 }
 
 /** The lines of a request's text, by the notice that they belong to. */
-export function sectionsOf({ system, messages }: MessagesRequest): Record<Section, string[]> {
+function sectionsOf({ system, messages }: MessagesRequest): Record<Section, string[]> {
   const sections: Record<Section, string[]> = { names: [], instructions: [], memory: [], skills: [], other: [] };
   for (const { text } of [system, ...messages.map(({ content }) => content)].flatMap(blocksOf)) {
     let section: Section = 'other';
-    for (const line of typeof text === 'string' ? text.split('\n') : []) {
-      const opened = openings.find(([, opening]) => opening.test(line))?.[0];
+    const lines = typeof text === 'string' ? text.split('\n') : [];
+    for (const [index, line] of lines.entries()) {
+      // The tags around a notice are part of it.
+      const start = line === '<system-reminder>' ? (lines[index + 1] ?? '') : line;
       // A memory file can say anything, so only the end of its block closes it.
-      if (opened && (section !== 'memory' || line.startsWith('</system-reminder>'))) section = opened;
+      if (section !== 'memory') section = openings.find(([, opening]) => opening.test(start))?.[0] ?? section;
       if (section === 'names' && line === '') section = 'other';
       sections[section].push(line);
+      if (line.startsWith('</system-reminder>')) section = 'other';
     }
   }
   return sections;

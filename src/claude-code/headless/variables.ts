@@ -35,7 +35,10 @@ export function bypassProxy(env: Host['env']): Record<string, string> {
 }
 
 /** Sends every request to `url` with a dummy key, and all that Claude Code writes to `folder`. */
-export function loopbackVariables(url: string, folder: { config: string; scratch: string }): Record<string, string> {
+export function loopbackVariables(
+  url: string,
+  folder: { config: string; scratch: string; gitConfig: string },
+): Record<string, string> {
   return {
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: 'dummy',
@@ -46,5 +49,6 @@ export function loopbackVariables(url: string, folder: { config: string; scratch
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     // `git status` would otherwise rewrite the project's index.
     GIT_OPTIONAL_LOCKS: '0',
+    GIT_CONFIG_GLOBAL: folder.gitConfig,
   };
 }

@@ -70,6 +70,7 @@ export async function runPlan(
   if (failure && !lab.signal.aborted) throw failure.reason;
   const order = (run: Run): number => plan.runs.findIndex((planned) => isSame(run, planned));
   const runs = record.runs.map((run) => ({ run, index: order(run) })).sort((a, b) => a.index - b.index);
-  const stopped = failure ? 'interrupted' : queue.length > 0 ? 'spending-cap' : undefined;
+  const wasCutShort = spent >= options.cap && !record.runs.every(isMeasured);
+  const stopped = failure ? 'interrupted' : queue.length > 0 || wasCutShort ? 'spending-cap' : undefined;
   return { ...record, stopped, runs: runs.map(({ run }) => run) };
 }
