@@ -1,13 +1,17 @@
 import type { Tool } from './tool.ts';
 
 /** Every word here is sent with every request, so each must change what the model does. */
-export const runCodeTool: Tool = {
-  name: 'run_code',
-  description: [
-    'Run the body of an async TypeScript function. Only its `return` value and console.log enter your context, so',
-    'chain, loop and filter in one script and return just the answer. `await tools.server.tool(args)` gives parsed JSON',
-    'or text, and throws on error; Promise.all runs calls in parallel. `await search(query)` gives signatures.',
-    'No network, files or imports; nothing persists.',
-  ].join(' '),
-  inputSchema: { type: 'object', properties: { code: { type: 'string' } }, required: ['code'] },
-};
+const description = [
+  'Run an async TypeScript function body. Only what it returns or logs enters your context: chain, loop and filter',
+  'in one script. Call server__tool as `await tools.server.tool(args)` (write - as _); it gives parsed JSON or text,',
+  'or throws. Promise.all, `await search(query)` work; no imports or fetch.',
+].join(' ');
+
+/** `familiar` has the signatures of tools that the user often needs, each of which saves a search. */
+export function runCodeTool(familiar = ''): Tool {
+  return {
+    name: 'run_code',
+    description: familiar ? `${description} Ready without a search:\n${familiar}` : description,
+    inputSchema: { type: 'object', properties: { code: { type: 'string' } }, required: ['code'] },
+  };
+}

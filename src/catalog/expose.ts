@@ -16,6 +16,10 @@ export type Exposure = {
   mode: Mode;
   /** Adds `run_code`. */
   code?: boolean;
+  /** Signatures for `run_code` to show, chosen among the tools that can be called. */
+  familiar?(reachable: Surface['reachable']): string;
+  /** A large result of these is replaced by a note, which no output schema would accept. */
+  keepAside?: readonly string[];
   /** False keeps the servers' own names. */
   prefix?: boolean;
   compact?: boolean;
@@ -60,12 +64,13 @@ export function expose(catalogs: ReadonlyMap<string, Catalog | undefined>, expos
   const own = [
     ...(mode === 'search' || exposure.code ? [searchTool(servers.map(([server]) => safeName(server)))] : []),
     ...(mode === 'search' ? callTools : []),
-    ...(exposure.code ? [runCodeTool] : []),
   ];
+  const ownNames = [...own, ...(exposure.code ? [runCodeTool()] : [])].map(({ name }) => name);
   // A tool that is only searched for is called through an argument, where it can share a name with one of ours.
-  const isShadowed = ({ name, listed }: OfferedTool) => listed && own.some((tool) => tool.name === name);
+  const isShadowed = ({ name, listed }: OfferedTool) => listed && ownNames.includes(name);
   const { unique: reachable, collisions } = byName(offered.filter((tool) => !isShadowed(tool)));
   for (const { name, server } of offered.filter(isShadowed)) collisions.set(name, ['mcptare', server]);
+  if (exposure.code) own.push(runCodeTool(exposure.familiar?.(reachable)));
 
   const listed = [...reachable.values()].filter((tool) => tool.listed);
   return {
@@ -86,11 +91,12 @@ function isForModel({ _meta }: Tool): boolean {
   return !Array.isArray(visibility) || visibility.includes('model');
 }
 
-function definitionOf({ name, tool, spellings, readOnly }: OfferedTool, { compact, pin }: Exposure): Tool {
+function definitionOf({ name, tool, spellings, readOnly }: OfferedTool, { compact, pin, keepAside }: Exposure): Tool {
   const definition = { ...(compact ? compactTool(tool) : tool), name };
   // One schema that does not say it is an object makes some clients refuse the whole list.
   if (tool.inputSchema.type === undefined) definition.inputSchema = { ...definition.inputSchema, type: 'object' };
   if (tool._meta?.[resultSchemaKey]) definition._meta = { ...tool._meta, [resultSchemaKey]: undefined };
+  if (matchesSpelling(keepAside, spellings)) definition.outputSchema = undefined;
   if (readOnly) definition.annotations = { ...tool.annotations, readOnlyHint: true };
   return matchesSpelling(pin, spellings) ? alwaysLoaded(definition) : definition;
 }

@@ -3,7 +3,7 @@ import { otherClients } from '../catalog/client-names.ts';
 import { McptareError } from '../error.ts';
 import type { Extension } from '../gateway/extension.ts';
 import { Gateway } from '../gateway/gateway.ts';
-import { readSettings, type GatewayFlags } from '../gateway/settings.ts';
+import { readSettings, type GatewayFlags, type Settings } from '../gateway/settings.ts';
 import type { Host } from '../system/host.ts';
 import { collect } from './option-parsers.ts';
 import { notify } from './output.ts';
@@ -45,5 +45,12 @@ export async function openGateway(
   }
   const env = { ...host.env, MCPTARE_SERVING: [...outer, settings.file].join('\n') };
   const report = (line: string) => notify(`mcptare: ${line}`);
-  return new Gateway({ ...host, env }, settings, { extensions, isPersonal, report });
+  const open = (first: Settings, all: Extension[]) =>
+    new Gateway({ ...host, env }, first, { extensions: all, isPersonal, report });
+  // Only a gateway for many is reconfigured while it runs, which may turn Code Mode on.
+  if (isPersonal && !settings.exposure.code) return open(settings, extensions);
+  const { createCodeMode, withFamiliarTools } = await import('../gateway/code/code-mode.ts');
+  const codeMode = createCodeMode(() => gateway.settings, isPersonal ? host : undefined);
+  const gateway: Gateway = open(isPersonal ? withFamiliarTools(host, settings) : settings, [...extensions, codeMode]);
+  return gateway;
 }

@@ -8,7 +8,7 @@ import type { Era } from '../upstream/protocol/revisions.ts';
 import { failure } from '../upstream/protocol/rpc.ts';
 import type { Caller } from './caller.ts';
 import { clientProfile, type ClientIdentity, type ClientProfile } from './client-profile.ts';
-import type { Context, Extension } from './extension.ts';
+import type { Extension } from './extension.ts';
 import { pastUse, type PastUse } from './past-use.ts';
 import { RequestContext } from './request-context.ts';
 import { ParkedCalls } from './session/parked-calls.ts';
@@ -100,7 +100,7 @@ export class Gateway {
   }
 
   /** For a program that has no MCP client. Without an `exchange`, nobody can be asked anything. */
-  async contextFor(caller: Caller, exchange: Exchange = silentExchange(caller.id)): Promise<Context> {
+  async contextFor(caller: Caller, exchange: Exchange = silentExchange(caller.id)): Promise<RequestContext> {
     const tenant = this.tenantOf(caller.id, exchange.era, relayedCapabilities(exchange.capabilities));
     await tenant.prepare(caller.grant);
     return new RequestContext(this, tenant, caller, exchange, new Map());
@@ -143,7 +143,7 @@ export class Gateway {
   }
 }
 
-function silentExchange(owner: string): Exchange {
+export function silentExchange(owner: string): Exchange {
   const ask = async () => failure('methodNotFound', 'There is no client to ask.');
   const cancellation = new Cancellation();
   return { owner, era: 'legacy', capabilities: {}, forwardsInput: false, cancellation, notify() {}, ask };

@@ -9,6 +9,8 @@ export type PastUse = {
   callsOf(name: string): number;
   /** The share of earlier conversations that called each tool. It is empty until there have been a few. */
   rates: ReadonlyMap<string, number>;
+  /** The same from the first conversation on. */
+  earlyRates: ReadonlyMap<string, number>;
   note(name: string): void;
   save(): void;
 };
@@ -16,15 +18,17 @@ export type PastUse = {
 const conversationsKept = 30;
 const fewestConversations = 3;
 
+/** A servers file's name in the cache. */
+export const placeKey = (file: string): string => createHash('sha256').update(file).digest('hex').slice(0, 16);
+
 /** With a `place`, it is remembered from one start to the next, for that servers file. */
 export function pastUse(place?: { host: Host; file: string }): PastUse {
-  const name = place && `gateway-use/${createHash('sha256').update(place.file).digest('hex').slice(0, 16)}`;
-  const file = place && cacheFile<Conversation[]>(place.host, name!, 1);
+  const file = place && cacheFile<Conversation[]>(place.host, `gateway-use/${placeKey(place.file)}`, 1);
   const earlier = file?.read() ?? [];
   const [totals, rates, calls] = [new Map<string, number>(), new Map<string, number>(), new Map<string, number>()];
   for (const [tool, count] of earlier.flatMap((conversation) => conversation.calls)) {
     totals.set(tool, (totals.get(tool) ?? 0) + count);
-    if (earlier.length >= fewestConversations) rates.set(tool, (rates.get(tool) ?? 0) + 1);
+    rates.set(tool, (rates.get(tool) ?? 0) + 1);
   }
   for (const [tool, count] of rates) rates.set(tool, count / earlier.length);
   const id = Math.random().toString(36).slice(2);
@@ -34,7 +38,8 @@ export function pastUse(place?: { host: Host; file: string }): PastUse {
     file?.write([...others, { id, calls: [...calls] }].slice(-conversationsKept));
   };
   return {
-    rates,
+    rates: earlier.length >= fewestConversations ? rates : new Map(),
+    earlyRates: rates,
     callsOf: (tool) => (totals.get(tool) ?? 0) + (calls.get(tool) ?? 0),
     note(tool) {
       const count = calls.get(tool) ?? 0;

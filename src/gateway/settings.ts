@@ -22,6 +22,7 @@ export type GatewayFlags = {
   deny?: string[];
   approve?: string[];
   pin?: string[];
+  keepAside?: string[];
   readOnly?: string[];
 };
 
@@ -30,7 +31,7 @@ export type Settings = {
   file: string;
   servers: GatewayServer[];
   mode: Mode | 'auto';
-  exposure: Required<Omit<Exposure, 'mode' | 'withheld'>>;
+  exposure: Required<Omit<Exposure, 'mode' | 'withheld' | 'familiar'>> & Pick<Exposure, 'familiar'>;
   approve: string[];
   client: ClientName | undefined;
   config: Config;
@@ -48,7 +49,7 @@ export async function readSettings(host: Host, flags: GatewayFlags): Promise<Set
   const { servers, warnings } = await readServersFile(host, file);
   const config = await loadConfig(host);
   const saved = config.gateway ?? {};
-  const both = (key: 'approve' | 'pin' | 'readOnly') => [...(saved[key] ?? []), ...(flags[key] ?? [])];
+  const both = (key: 'approve' | 'pin' | 'keepAside' | 'readOnly') => [...(saved[key] ?? []), ...(flags[key] ?? [])];
   const profile = flags.profile ?? (host.env.MCPTARE_PROFILE || undefined);
   const alwaysLoaded = servers.filter(({ alwaysLoad }) => alwaysLoad).map(({ name }) => `${safeName(name)}__*`);
   return {
@@ -56,7 +57,8 @@ export async function readSettings(host: Host, flags: GatewayFlags): Promise<Set
     servers,
     mode: flags.mode ?? saved.mode ?? 'auto',
     exposure: {
-      code: flags.code ?? Boolean(saved.code),
+      code: Boolean(flags.code ?? saved.code) || both('keepAside').length > 0,
+      keepAside: both('keepAside'),
       compact: flags.compact ?? saved.compact ?? false,
       prefix: flags.prefix ?? true,
       filters: [

@@ -7,6 +7,8 @@ import { createTypePrinter, indent } from './type-printer.ts';
 
 export type Declared = { path: ScriptPath; tool: Tool; readOnly: boolean; returns?: JsonSchema };
 
+export const declarationsHeading = '// Written by `mcptare types`.';
+
 const helpers = `/** Finds tools by keywords. Call one as \`tools[name](args)\`. */
 declare function search(query: string, limit?: number): Promise<{ name: string; signature: string }[]>;
 
@@ -35,7 +37,7 @@ export function declarationsOf(tools: readonly Declared[]): string {
   const members = [...servers].map(([server, methods]) => `${propertyKey(server)}: ${block(methods)};`);
   const aliases = [...printer.aliases].map(([name, type]) => `type ${name} = ${type};`);
   return [
-    '// Written by `mcptare types`.',
+    declarationsHeading,
     // In a namespace, a server's `Event` or `Error` does not clash with the global one.
     `declare namespace Mcptare ${block([`interface $Tools ${block(members)}`, ...aliases])}`,
     'declare const tools: Mcptare.$Tools;',

@@ -56,6 +56,7 @@ export function mergeShapes(shapes: readonly (Shape | undefined)[]): Shape | und
   const byType = new Map<unknown, Shape[]>();
   for (const shape of shapes.flatMap((one) => one?.anyOf ?? one ?? []))
     byType.set(shape.type, [...(byType.get(shape.type) ?? []), shape]);
+  if (byType.has(undefined)) return {};
   const merged = [...byType.values()].map(mergeAlike);
   return merged.length > 1 ? { anyOf: merged } : merged[0];
 }
@@ -67,6 +68,8 @@ function mergeAlike(shapes: Shape[]): Shape {
   const names = [...new Set(shapes.flatMap(({ properties = {} }) => Object.keys(properties)))];
   if (names.length === 0)
     return { type, additionalProperties: mergeShapes(shapes.map((one) => one.additionalProperties)) };
+  // Where some have data for keys, the keys of the others are data too.
+  if (shapes.some((one) => one.additionalProperties)) return { type, additionalProperties: {} };
   const field = (name: string) =>
     shapes.map(({ properties = {} }) => (Object.hasOwn(properties, name) ? properties[name] : undefined));
   const kept = names.slice(0, limits.fields);

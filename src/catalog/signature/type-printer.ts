@@ -86,6 +86,10 @@ export function createTypePrinter(
     function named(type: unknown, schema: JsonObject, place: Place): Printed {
       if (type === 'object') return objectType(schema, place);
       if (type === 'array') return arrayType(schema, place);
+      if (type === 'string' && isJsonObject(schema.contentSchema)) {
+        const content = typeOf(schema.contentSchema, place).text.replace(/\s+/g, ' ');
+        return { text: `string /* JSON: ${commentText(content)} */` };
+      }
       if (type === 'integer') return { text: 'number' };
       return ['string', 'number', 'boolean', 'null'].includes(type as string) ? { text: type as string } : unknown;
     }

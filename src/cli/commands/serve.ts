@@ -25,6 +25,7 @@ export function define(command: Command): void {
       ]),
     )
     .option('--code', 'add run_code, which calls tools from a script')
+    .option('--keep-aside <pattern>', 'give scripts the large results of these tools, and the model a preview', collect)
     .option('--pin <pattern>', 'list these tools and mark them as always loaded, in either mode', collect)
     .option('--compact', 'leave out of definitions what does not change what they accept')
     .option('--no-prefix', "keep the servers' own tool names")

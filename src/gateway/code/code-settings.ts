@@ -5,15 +5,10 @@ export type CodeSettings = {
   limits: ScriptLimits;
   outputTokens: number;
   familiarTokens: number;
-  keepAside: readonly string[];
   keepAsideTokens: number;
 };
 
-export function codeSettings({
-  script = {},
-  keepAside = [],
-  keepAsideTokens = 2000,
-}: Config['gateway'] = {}): CodeSettings {
+export function codeSettings({ script = {}, keepAsideTokens = 2000 }: Config['gateway'] = {}): CodeSettings {
   const { outputTokens = 6000, familiarTokens = 330, ...limits } = script;
-  return { limits: { ...defaultLimits, ...limits }, outputTokens, familiarTokens, keepAside, keepAsideTokens };
+  return { limits: { ...defaultLimits, ...limits }, outputTokens, familiarTokens, keepAsideTokens };
 }

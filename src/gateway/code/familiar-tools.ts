@@ -1,39 +1,33 @@
 import type { OfferedTool } from '../../catalog/expose.ts';
 import { signatureOf, type Described, type Detail } from '../../catalog/signature/signature-of.ts';
-import { learnedKey, type Learned } from './shape-memory.ts';
 import { countTokens } from './token-budget.ts';
 
-const recentMs = 14 * 864e5;
-const mostTried = 30;
+/** A signature in every request of twenty conversations costs about as much as one search. */
+const leastRate = 0.05;
 const detail: Detail = { descriptionLength: 60, input: {}, output: { depth: 3, width: 16 } };
 
 /**
- * Signatures of the tools that recent conversations used most, within `tokens`. Each saves a search, which is a whole
+ * Signatures of the tools that earlier conversations called most, within `tokens`. Each saves a search, which is a whole
  * request. They stand in order of name, so that the text changes, and the prompt cache is lost, only when the set does.
  */
 export function familiarTools(
-  tools: Iterable<OfferedTool>,
-  learned: Learned,
+  reachable: ReadonlyMap<string, OfferedTool>,
+  rates: ReadonlyMap<string, number>,
   describe: (tool: OfferedTool) => Described,
-  { tokens, now }: { tokens: number; now: number },
+  tokens: number,
 ): string {
-  const used = [...tools]
-    .map((tool) => ({
-      tool,
-      uses: learned[learnedKey(tool)]?.uses.filter((time) => now - time < recentMs).length ?? 0,
-    }))
-    .filter(({ uses }) => uses > 0)
-    .sort((a, b) => b.uses - a.uses)
-    .slice(0, mostTried)
-    .map(({ tool, uses }) => {
-      const text = signatureOf(describe(tool), detail);
-      return { text, uses, size: countTokens(`${text}\n`) };
-    });
+  const used = [...rates].flatMap(([name, rate]) => {
+    const tool = reachable.get(name);
+    if (!tool || rate < leastRate) return [];
+    const text = signatureOf(describe(tool), detail);
+    return { text, rate, size: countTokens(`${text}\n`) };
+  });
+  const chosen: string[] = [];
   let room = tokens;
-  return used
-    .sort((a, b) => b.uses / b.size - a.uses / a.size)
-    .filter(({ size }) => size <= room && (room -= size) >= 0)
-    .map(({ text }) => text)
-    .sort()
-    .join('\n');
+  for (const { text, size } of used.sort((a, b) => b.rate / b.size - a.rate / a.size)) {
+    if (size > room) continue;
+    room -= size;
+    chosen.push(text);
+  }
+  return chosen.sort().join('\n');
 }

@@ -8,7 +8,7 @@ import type { ToolView } from './tool-view.ts';
 
 export type ScriptResult = ScriptOutcome & { source: string; calls: ScriptCall[]; images: ScriptCalls['images'] };
 
-export type ScriptParts = { sandbox: Sandbox; handles: Handles; view: ToolView };
+export type ScriptParts = { sandbox: Sandbox; handles: Handles; view(): ToolView };
 
 const search = { usualLimit: 5, mostLimit: 50, tokensEach: 300 };
 
@@ -32,7 +32,7 @@ export async function runScript(
     const count = Math.min(Math.max(1, Math.floor(Number(limit)) || search.usualLimit), search.mostLimit);
     const found = await context.search(String(query), count);
     return JSON.stringify(
-      found.map((tool) => ({ name: tool.name, signature: view.signatures([tool], search.tokensEach) })),
+      found.map((tool) => ({ name: tool.name, signature: view().signatures([tool], search.tokensEach) })),
     );
   }
 

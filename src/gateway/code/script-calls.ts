@@ -38,7 +38,7 @@ const excerptLength = 160;
 const maxErrorLength = 4000;
 
 /** The tool calls of one script. They share its approvals, and end with it. */
-export function scriptCalls(context: Context, view: ToolView): ScriptCalls {
+export function scriptCalls(context: Context, view: () => ToolView): ScriptCalls {
   const made: ScriptCall[] = [];
   const images: ScriptCalls['images'] = { last: [], count: 0 };
   const approvals: Approvals = new Map();
@@ -60,13 +60,15 @@ export function scriptCalls(context: Context, view: ToolView): ScriptCalls {
   };
 
   async function make({ id, path: [, ...path], json }: ScriptRequest): Promise<string> {
-    const tool = view.find(path);
+    const tool = view().find(path);
     const args = scriptArguments(json, tool?.tool.inputSchema);
     const call: ScriptCall = { id, label: callText(path), tool, state: 'unfinished', arguments: excerptOf(json) };
     made.push(call);
     const name = tool?.name ?? path.join('__');
     const { decision, reply } = await context.callTool({ name, arguments: args, route: 'script', approvals, exchange });
     if (cancellation.cancelled) return 'null';
+    // Its server may have listed it only now.
+    call.tool ??= view().find(path);
     if (!reply.result || reply.result.isError === true) {
       call.state = decision === 'allowed' || decision === 'approved' ? 'failed' : 'refused';
       const text = reply.error?.message ?? (textsOf(reply.result!).join('\n') || resultValue(reply.result!).json);
@@ -74,7 +76,7 @@ export function scriptCalls(context: Context, view: ToolView): ScriptCalls {
     }
     const result = resultValue(reply.result);
     Object.assign(call, { state: 'done', result: excerptOf(result.json) });
-    if (tool) view.memory.learn(tool, result.value, args);
+    if (call.tool) view().memory.learn(call.tool, result.value, args);
     const pictures = blocksOf(reply.result).filter(({ type }) => type === 'image');
     images.last = [...images.last, ...pictures].slice(-mostImages);
     images.count += pictures.length;

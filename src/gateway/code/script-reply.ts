@@ -36,7 +36,7 @@ export function scriptReply(
 
   const printed = logs.join('\n');
   const ending = fault
-    ? faultReport(fault, script, view, Math.min(mostFaultTokens, tokens * 0.6))
+    ? faultReport(fault, script, view(), Math.min(mostFaultTokens, tokens * 0.6))
     : capped(
         value?.text ?? '',
         value?.isJson ?? false,
@@ -50,7 +50,7 @@ export function scriptReply(
     isBlank &&
       signaturesOf(
         calls.filter(({ tool }) => tool?.readOnly),
-        view,
+        view(),
         tokens / 2,
       ),
     images.count > images.last.length && `[Only the last ${images.last.length} of ${images.count} images follow.]`,

@@ -3,10 +3,12 @@ import type { NamedTool } from '../../catalog/named-tool.ts';
 import { declaredResult } from '../../catalog/result-schema.ts';
 import { mergeShapes, shapeOf, type Shape } from '../../catalog/signature/shape-of.ts';
 import type { JsonSchema } from '../../catalog/tool.ts';
-import type { CacheFile } from '../../system/cache-file.ts';
+import { cacheFile, type CacheFile } from '../../system/cache-file.ts';
+import type { Host } from '../../system/host.ts';
+import { placeKey } from '../past-use.ts';
 
-/** For each tool: its last few different shapes as JSON, and when each of the last conversations first used it. */
-export type Learned = Record<string, { shapes: string[]; uses: number[] }>;
+/** For each tool, its last few different shapes as JSON. */
+type Learned = Record<string, string[]>;
 
 export type ShapeMemory = {
   learn(tool: NamedTool, value: unknown, args: unknown): void;
@@ -14,39 +16,41 @@ export type ShapeMemory = {
   returnsOf(tool: NamedTool): JsonSchema | undefined;
 };
 
-const kept = { shapes: 3, uses: 20, tools: 1000, shapeLength: 20_000 };
+const kept = { shapes: 3, tools: 1000, shapeLength: 20_000 };
 const saveEveryMs = 10_000;
 
-export const learnedKey = ({ server, tool }: NamedTool): string => `${server}/${tool.name}`;
+const keyOf = ({ server, tool }: NamedTool): string => `${server}/${tool.name}`;
 
-/** What one caller's results have looked like. With a `file` it outlasts the process, and is shared with others. */
+/** The memory of this machine's user for one servers file. It outlasts the process. */
+export function lastingShapeMemory(host: Host, serversFile: string): ShapeMemory {
+  return createShapeMemory(cacheFile(host, `result-shapes/${placeKey(serversFile)}`, 1));
+}
+
+/** What one caller's results have looked like. */
 export function createShapeMemory(file?: CacheFile<Learned>): ShapeMemory {
   const learned = file?.read() ?? {};
   const savedAt = new Map<string, number>();
 
   function save(key: string): void {
-    const now = Date.now();
     // Another conversation's gateway may have written since.
-    const { [key]: earlier, ...others } = file?.read() ?? {};
-    const uses = [...(earlier?.uses ?? []), ...(savedAt.has(key) ? [] : [now])].slice(-kept.uses);
-    const entries = [...Object.entries(others), [key, { ...learned[key]!, uses }] as const];
-    file?.write(Object.fromEntries(entries.slice(-kept.tools)));
-    savedAt.set(key, now);
+    const others = Object.entries(file?.read() ?? {}).filter(([other]) => other !== key);
+    file?.write(Object.fromEntries([...others, [key, learned[key]!] as const].slice(-kept.tools)));
+    savedAt.set(key, Date.now());
   }
 
   return {
     learn(tool, value, args) {
-      const key = learnedKey(tool);
-      const known = (learned[key] ??= { shapes: [], uses: [] });
-      const shape = isVague(declaredResult(tool.tool)) ? JSON.stringify(shapeOf(value, args)) : '';
-      const isNew = shape !== '' && shape.length <= kept.shapeLength && !known.shapes.includes(shape);
-      const isSettled = known.shapes.length === kept.shapes && Date.now() - (savedAt.get(key) ?? 0) < saveEveryMs;
-      if (isNew) known.shapes = [...known.shapes, shape].slice(-kept.shapes);
-      if (!savedAt.has(key) || (isNew && !isSettled)) save(key);
+      if (!isVague(declaredResult(tool.tool))) return;
+      const key = keyOf(tool);
+      const [known = [], shape] = [learned[key], JSON.stringify(shapeOf(value, args))];
+      if (shape.length > kept.shapeLength || known.includes(shape)) return;
+      learned[key] = [...known, shape].slice(-kept.shapes);
+      // A tool whose shape follows its arguments must not cost a write for every call.
+      if (known.length < kept.shapes || Date.now() - (savedAt.get(key) ?? 0) > saveEveryMs) save(key);
     },
     returnsOf(tool) {
       const declared = declaredResult(tool.tool);
-      const shapes = isVague(declared) ? (learned[learnedKey(tool)]?.shapes ?? []) : [];
+      const shapes = isVague(declared) ? (learned[keyOf(tool)] ?? []) : [];
       return mergeShapes(shapes.map((shape) => JSON.parse(shape) as Shape)) ?? declared;
     },
   };

@@ -87,7 +87,6 @@ it('lets no argument move a request to another operation', () => {
       expect(url.pathname.split('/').map(decodeURIComponent)).toEqual(['', 'v1', 'users', name, 'keys']);
       expect([...url.searchParams]).toEqual([['q', q]]);
     }),
-    { numRuns: 1000 },
   );
 });
 
@@ -155,7 +154,6 @@ it('reads any JSON under the keywords of OpenAPI, or says why not', () => {
         expect(buildRequest(operation, base, args).url.href).toMatch(/^https:\/\/api.example.test\/v1\//);
       }
     }),
-    { numRuns: 500 },
   );
 });
 

@@ -1,0 +1,58 @@
+import { text } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import { McptareError } from '../../error.ts';
+import { execScript } from '../../gateway/code/shell.ts';
+import type { GatewayFlags } from '../../gateway/settings.ts';
+import { plain } from '../../report/terminal/plain.ts';
+import { readText } from '../../system/read-text.ts';
+import { canAsk } from '../confirm-change.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { addGatewayOptions, openGateway } from '../gateway-options.ts';
+import { notify, print, printJson } from '../output.ts';
+import { terminalExchange } from '../terminal-exchange.ts';
+
+type Options = GatewayFlags & { json?: boolean };
+
+export function define(command: Command): void {
+  addGatewayOptions(
+    command.argument('<file>', 'TypeScript or JavaScript, as run_code takes it; - reads standard input'),
+  )
+    .option('--json', 'print the value, the console, the calls and any error as JSON')
+    .addHelpText(
+      'after',
+      examples({
+        'mcptare exec report.ts --servers servers.json': 'print what a script logs and returns',
+        "mcptare exec triage.ts --approve 'github__issue_write'": 'let it use a writing tool without a question',
+        'echo \'return search("list issues")\' | mcptare exec -': 'find tools',
+      }),
+    )
+    .action(run);
+}
+
+async function run(file: string, options: Options): Promise<void> {
+  const source = file === '-' ? await text(process.stdin) : readText(file);
+  if (source.trim() === '')
+    throw new McptareError('empty-script', 'The script is empty', { hint: 'See mcptare exec --help.' });
+  const gateway = await openGateway(currentHost(), { ...options, mode: 'search' });
+  const exchange = terminalExchange(canAsk(options));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => exchange.cancellation.cancel());
+  const { value, logs, fault, report, calls, images } = await execScript(gateway, source, exchange).finally(() =>
+    gateway.close(),
+  );
+  if (options.json) {
+    printJson({
+      value: value?.isJson ? JSON.parse(value.text) : (value?.text ?? null),
+      logs,
+      calls: calls.map(({ tool, label, state }) => ({ name: tool?.name ?? label, state })),
+      images: images.last,
+      error: fault ? { message: fault.message, line: fault.line ?? null } : null,
+    });
+  } else {
+    // A pipe gets the text as it is; a terminal must not obey what a server wrote.
+    const safe = (output: string): string => (process.stdout.isTTY ? output.replace(/[^\n\t]+/g, plain) : output);
+    for (const output of value ? [...logs, value.text] : logs) print(safe(output));
+    if (images.count > 0) notify('The calls gave images, which --json includes.');
+  }
+  if (report) throw new McptareError('script-failed', report);
+}

@@ -1,0 +1,43 @@
+import { writeFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { plural } from '../../catalog/wording.ts';
+import { McptareError } from '../../error.ts';
+import { typesOf } from '../../gateway/code/shell.ts';
+import type { GatewayFlags } from '../../gateway/settings.ts';
+import { readTextIfPresent } from '../../system/read-text.ts';
+import { declarationsHeading } from '../../catalog/signature/declarations-of.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { addGatewayOptions, openGateway } from '../gateway-options.ts';
+import { notify, print } from '../output.ts';
+
+type Options = GatewayFlags & { out?: string };
+
+export function define(command: Command): void {
+  addGatewayOptions(command)
+    .option('-o, --out <file>', 'write to a file instead of standard output')
+    .addHelpText(
+      'after',
+      examples({
+        'mcptare types --servers servers.json --out tools.d.ts': 'let an editor check scripts for mcptare exec',
+        "mcptare types --allow 'github__*'": "print one server's types",
+      }),
+    )
+    .action(run);
+}
+
+async function run({ out, ...flags }: Options): Promise<void> {
+  const existing = out && readTextIfPresent(out);
+  if (existing && !existing.includes(declarationsHeading))
+    throw new McptareError('file-exists', `${out} was not written by this command`, { hint: 'Choose another file.' });
+  const gateway = await openGateway(currentHost(), { ...flags, mode: 'search' });
+  const { text, tools, missing } = await typesOf(gateway).finally(() => gateway.close());
+  if (missing.length > 0) {
+    throw new McptareError('missing-servers', `No types were written, as ${missing.join(', ')} listed no tools`, {
+      hint: `Repair it, or leave it out with --deny '${missing[0]}__*'.`,
+    });
+  }
+  if (!out) return print(text);
+  writeFileSync(out, text);
+  notify(`Wrote the types of ${plural(tools, 'tool')} to ${out}`);
+}
