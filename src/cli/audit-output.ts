@@ -5,19 +5,26 @@ import type { Capture } from '../experiment/capture/capture-request.ts';
 import type { Host } from '../system/host.ts';
 import { currentTerminal, print, printJson } from './output.ts';
 
-export type AuditOutput = { tools?: boolean; json?: boolean };
+export type AuditOutput = { tools?: boolean; findings?: boolean; json?: boolean };
 
 /** What `--capture` and `--verify` add. */
 type Checks = { capture?: Capture; verification?: VerifiedServer[] };
 
 export function addAuditOutputOptions(command: Command): Command {
-  return command.option('--tools', 'list every tool').option('--json', 'print the audit as JSON');
+  return command
+    .option('--tools', 'list every tool')
+    .option('--findings', 'show every finding with its evidence and remedy')
+    .option('--json', 'print the audit as JSON');
 }
 
-export async function showAudit(audit: Audit & Checks, { home }: Host, { tools, json }: AuditOutput): Promise<void> {
+export async function showAudit(
+  audit: Audit & Checks,
+  { home }: Host,
+  { tools, findings, json }: AuditOutput,
+): Promise<void> {
   if (json) return printJson(audit);
   const { renderAudit } = await import('../report/terminal/audit/render-audit.ts');
-  print(renderAudit(currentTerminal(), audit, { home, tools }));
+  print(renderAudit(currentTerminal(), audit, { home, tools, findings }));
   if (audit.verification) {
     const { renderVerifiedServers } = await import('../report/terminal/verified-servers.ts');
     print(`\n${renderVerifiedServers(currentTerminal(), audit.verification)}`);

@@ -7,7 +7,7 @@ import { planFix } from '../../audit/fix/plan-fix.ts';
 import { reportedFinding } from '../../audit/reported-finding.ts';
 import { truncate } from '../../report/terminal/fit.ts';
 import { plain } from '../../report/terminal/plain.ts';
-import { fixLabel, renderLeft, renderPlan, type FixView } from '../../report/terminal/render-fix.ts';
+import { fixLabel, renderAfterFix, renderLeft, renderPlan, type FixView } from '../../report/terminal/render-fix.ts';
 import { canAsk, changeOptions, confirmChange, type ChangeOptions } from '../confirm-change.ts';
 import { currentHost } from '../current-host.ts';
 import { examples } from '../examples.ts';
@@ -67,8 +67,8 @@ async function run(options: Options): Promise<void> {
   const verification = verify && change.outcome === 'applied' ? await verify() : undefined;
   if (options.json)
     return printJson({ schemaVersion: 1, ...change, currency: view.currency, saving, fixes, left, verification });
-  if (change.outcome === 'applied') print('It takes effect in your next new conversation, not in a resumed one.');
-  if (left.length > 0) print(renderLeft(left, view));
+  if (change.outcome === 'applied') print(renderAfterFix(left, view));
+  else if (left.length > 0) print(renderLeft(left, view));
 }
 
 async function pick(findings: Finding[], view: FixView): Promise<Finding[]> {

@@ -26,6 +26,23 @@ export function renderPlan(findings: AuditFinding[], saving: Saving, view: FixVi
   ].join('\n');
 }
 
+/** The other findings were priced against the old setup, so only the pressing ones are repeated, without figures. */
+export function renderAfterFix(left: AuditFinding[], view: FixView): string {
+  const pressing = left.filter(({ severity }) => severity !== 'info');
+  const more = pressing.length < left.length ? ' Run `mcptare` to see what is still worth changing.' : '';
+  const next = wrap(
+    `It takes effect in your next new conversation, not in a resumed one.${more}`,
+    view.terminal.columns,
+  );
+  return [
+    ...next,
+    renderLeft(
+      pressing.map((finding) => ({ ...finding, saving: undefined })),
+      view,
+    ),
+  ].join('\n');
+}
+
 /** What was not applied: what the user may choose, and what only they can do. */
 export function renderLeft(findings: AuditFinding[], view: FixView): string {
   const { terminal, home } = view;

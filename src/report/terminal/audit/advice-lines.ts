@@ -41,7 +41,8 @@ export function verdictLines(terminal: Terminal, audit: Audit): string[] {
 /** The findings that the lines above do not already state. */
 export function findingLines(terminal: Terminal, audit: Audit, home: string): string[] {
   const stated = new Set(audit.servers.map(({ findingId }) => findingId));
-  const others = audit.findings.filter((finding) => !stated.has(finding.id));
+  // The lines about Tool Search state the disagreements.
+  const others = audit.findings.filter(({ id, rule }) => !stated.has(id) && !rule.startsWith('observed-'));
   const lines = others.slice(0, mostFindings).flatMap(({ severity, message, saving, evidence }) => {
     const place = placeOf(evidence.find(({ file }) => file) ?? {}, home);
     const text = `${message.replaceAll(home, '~')}${saving ? savingNote([saving], audit) : place && ` (${place})`}`;
@@ -49,7 +50,10 @@ export function findingLines(terminal: Terminal, audit: Audit, home: string): st
   });
   const more = others.length - mostFindings;
   if (more <= 0) return lines;
-  return [...lines, ...labelled(terminal, '', 'dim', `${plural(more, 'more finding')}: \`mcptare doctor\` lists all.`)];
+  return [
+    ...lines,
+    ...labelled(terminal, '', 'dim', `${plural(more, 'more finding')}: \`mcptare --findings\` lists all.`),
+  ];
 }
 
 function savingNote(savings: Saving[], audit: Audit): string {

@@ -9,14 +9,16 @@ import {
   provenanceOf,
 } from '../../audit-wording.ts';
 import { wrap } from '../fit.ts';
+import { renderFindings } from '../render-findings.ts';
 import type { Style, Terminal } from '../terminal.ts';
 import { findingLines, verdictLines } from './advice-lines.ts';
 import { serverTable, toolTable } from './server-table.ts';
 
-export type AuditView = { home: string; tools?: boolean };
+export type AuditView = { home: string; tools?: boolean; findings?: boolean };
 
 /** One screen: the headline, what decided it, each server, what to do, and what the figures rest on. */
-export function renderAudit(terminal: Terminal, audit: Audit, { home, tools = false }: AuditView): string {
+export function renderAudit(terminal: Terminal, audit: Audit, view: AuditView): string {
+  const { home, tools } = view;
   const say = (text: string | undefined, style?: Style): string[] =>
     text === undefined ? [] : wrap(text, terminal.columns).map((line) => terminal.paint(style, line));
   const { toolSearch, servers, advice } = audit;
@@ -26,7 +28,9 @@ export function renderAudit(terminal: Terminal, audit: Audit, { home, tools = fa
     ...say(audit.client === 'claude-code' ? state : toolSearch.reason, toolSearch.enabled ? undefined : 'yellow'),
     ...say(disagreementSentence(audit), 'yellow'),
   ];
-  const findings = findingLines(terminal, audit, home);
+  const findings = view.findings
+    ? renderFindings(terminal, audit.findings, { ...audit, home }).slice(1)
+    : findingLines(terminal, audit, home);
   const notes = audit.notes.flatMap((note) => say(note));
   const sample = audit.sample
     ? say('This is a sample home, not yours. Run `mcptare` in a project of your own.', 'cyan')

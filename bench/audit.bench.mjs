@@ -1,0 +1,78 @@
+// The audit and the commands built on it, as whole processes.
+import { readdirSync, rmSync } from 'node:fs';
+import { bin, shared } from '../test/support/paths.mjs';
+import { createScratch } from '../test/support/scratch.mjs';
+import { catalogServer, faultyServer } from '../test/support/servers.mjs';
+import { row, timeCommands } from './harness.mjs';
+
+const mcptare = (...args) => [process.execPath, bin, ...args];
+const catalogs = readdirSync(shared('data/catalogs')).map((file) => file.replace('.json', ''));
+const dozen =
+  'context7 everything filesystem github notion playwright slack memory stripe figma supabase postgres-archived';
+
+async function homeWith(servers, history) {
+  const s = createScratch();
+  const options = ['--out', s.home, '--size', history, '--cwd', s.project, '--end', new Date().toJSON()];
+  await s.exec(process.execPath, [shared('tools/gen-history.mjs'), ...options]);
+  // A long-used ~/.claude.json is mostly other projects.
+  const others = Array.from({ length: 200 }, (_, index) => [`/work/project-${index}`, { note: 'word '.repeat(400) }]);
+  s.write('~/.claude.json', { mcpServers: servers, projects: Object.fromEntries(others) });
+  return s;
+}
+
+async function usual() {
+  const servers = Object.fromEntries(
+    dozen.split(' ').map((name) => [name.replace('-archived', ''), catalogServer(name)]),
+  );
+  const s = await homeWith(servers, '100MB');
+  const cold = { runs: 3, before: () => rmSync(s.host.dirs.cache, { recursive: true, force: true }) };
+  const { first } = await timeCommands(s, { first: mcptare() }, cold);
+  const commands = {
+    audit: mcptare(),
+    doctor: mcptare('doctor'),
+    'fix --dry-run': mcptare('fix', '--dry-run'),
+    'check --budget': mcptare('check', '--budget', '1000000'),
+    'audit --html': mcptare('--html', s.path('audit.html')),
+  };
+  const { audit, ...others } = await timeCommands(s, commands, { runs: 7, exits: [0, 1] });
+  s.write('~/.claude.json', { mcpServers: { ...servers, hung: faultyServer('hung', '', 'mute') } });
+  const { hung } = await timeCommands(s, { hung: mcptare() }, { ...cold, runs: 1 });
+  s.remove();
+  return [
+    row('First audit: 12 servers, 100 MB of history', first.wall, 'ms', { mb: first.mb }),
+    row('Repeat audit', audit.wall, 'ms', { mb: audit.mb, target: { atMost: 500 } }),
+    ...Object.entries(others).map(([name, { wall, mb }]) => row(`Repeat \`${name}\``, wall, 'ms', { mb })),
+    row('What a hung server adds to the first audit', (hung.wall - first.wall) / 1000, 's', { target: { atMost: 10 } }),
+  ];
+}
+
+/** `copies` times ten servers, which hold all 1,646 tools between them. The first has the names that history uses. */
+async function scaled(copies, history) {
+  const s = await homeWith({}, history);
+  const all = catalogs.flatMap((name) =>
+    JSON.parse(s.read(shared(`data/catalogs/${name}.json`))).tools.map((tool) => ({ ...tool, server: name })),
+  );
+  const used = ['github', 'playwright', 'filesystem', 'context7', 'notion'];
+  const servers = {};
+  for (let index = 0; index < copies * 10; index++) {
+    const tools = all
+      .filter(({ server }, at) => (used.includes(server) ? used.indexOf(server) : at % 10) === index % 10)
+      .map((tool) => ({ ...tool, description: `${tool.description} (${index})` }));
+    const catalog = s.write(`~/catalogs/${index}.json`, { tools });
+    const { command, args } = catalogServer('github');
+    servers[used[index] ?? `server${index}`] = { command, args: [...args.slice(0, -1), catalog] };
+  }
+  s.write('~/.claude.json', { mcpServers: servers });
+  await s.run(['--json']);
+  const { audit } = await timeCommands(s, { audit: mcptare() }, { runs: 3 });
+  s.remove();
+  return audit;
+}
+
+export async function measure() {
+  const rows = await usual();
+  const [small, large] = [await scaled(1, '100MB'), await scaled(10, '1GB')];
+  const what = 'Repeat audit at ten times the size: 100 servers, 16,000 tools, 1 GB';
+  const beside = (value) => ({ peer: { name: 'a tenth of it', value }, target: { ofPeer: 10 } });
+  return [...rows, row(what, large.wall, 'ms', { mb: large.mb, ...beside(small.wall) })];
+}
