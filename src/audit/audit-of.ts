@@ -110,8 +110,10 @@ function historyOf({ history, use, since }: Snapshot): AuditHistory {
   return { since: since || null, requests: use.totals.requests, days: use.days, files, skippedLines, unreadable };
 }
 
-function notesOf({ unconfigured, catalogs }: Snapshot, servers: Judged[]): string[] {
-  const unsized = servers.filter(({ name, active, status }) => active && status !== 'failed' && !catalogs.has(name));
+function notesOf({ unconfigured, scenario }: Snapshot, servers: Judged[]): string[] {
+  const unsized = servers.filter(
+    ({ name, active, status }) => active && status !== 'failed' && !named(scenario.servers, name),
+  );
   const list = (names: string[]): string => `${plural(names.length, 'server')} (${names.join(', ')})`;
   return [
     unsized.length > 0 && `The totals leave out ${list(unsized.map(({ name }) => name))} that could not be measured.`,

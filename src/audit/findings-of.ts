@@ -4,6 +4,7 @@ import type { Finding, Rule } from './finding.ts';
 import { alwaysLoad } from './rules/always-load.ts';
 import { droppedTools } from './rules/dropped-tools.ts';
 import { duplicateServer } from './rules/duplicate-server.ts';
+import { gateway } from './rules/gateway.ts';
 import { ignoredDisable } from './rules/ignored-disable.ts';
 import { ineffectiveDeny } from './rules/ineffective-deny.ts';
 import { invalidServer } from './rules/invalid-server.ts';
@@ -42,6 +43,7 @@ const rules: Rule[] = [
   truncatedDescription,
   packageAdvisories,
   largeResults,
+  gateway,
 ];
 
 const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'info'];

@@ -75,7 +75,11 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
     .map(([name]) => name);
   const predict = (change: WhatIf): Snapshot['scenario'] => {
     const { setup: changed = setup, catalogs: offered = catalogs, toolSearch = followed?.toolSearch } = change;
-    return predictScenario(changed, withoutDisabledConnectors(changed, offered), counter, { toolSearch, failing });
+    return predictScenario(changed, withoutDisabledConnectors(changed, offered), counter, {
+      toolSearch,
+      failing,
+      gateway: config.gateway,
+    });
   };
   const setupAfter: Snapshot['setupAfter'] = (edits) => reread({ overrides: overridesOf(planChange(edits)) });
   const scenario = predict({});

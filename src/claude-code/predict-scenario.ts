@@ -1,8 +1,10 @@
 import type { Catalog } from '../catalog/catalog.ts';
+import type { ExposureSettings } from '../catalog/installed-gateway.ts';
 import type { Counter } from '../cost/counter.ts';
 import { sizeOf } from '../cost/footprint.ts';
 import type { Scenario, ScenarioServer, ScenarioTool, SizedCatalog, ToolSearch } from '../cost/scenario.ts';
 import { decideToolSearch, windowOf } from './request/decide-tool-search.ts';
+import { loadedServers } from './request/gateway-tools.ts';
 import { noticeTokens } from './request/notice-tokens.ts';
 import { builtinTools, serverTools, type Offered } from './request/offered-tools.ts';
 import { wireInstructions } from './request/wire-tool.ts';
@@ -13,6 +15,8 @@ export type Catalogs = ReadonlyMap<string, Catalog | SizedCatalog>;
 export type PredictOptions = {
   /** Overrules the prediction, for what a transcript shows or for a what-if. */
   toolSearch?: boolean;
+  /** The config of an installed gateway. */
+  gateway?: ExposureSettings;
   /** The servers that fail to connect. */
   failing?: readonly string[];
 };
@@ -29,17 +33,14 @@ export function predictScenario(
 ): Scenario {
   const caps = capsOf(setup);
   const context = { setup, counter, taken: new Set<string>() };
-  const servers = loadedCatalogs(setup, catalogs).map(([name, catalog]) => ({
-    name,
-    catalog,
-    tools: serverTools(name, catalog, context),
-  }));
+  const toolsOf = (name: string, catalog: Catalog | SizedCatalog): Offered[] => serverTools(name, catalog, context);
+  const servers = loadedServers(setup, loadedCatalogs(setup, catalogs), toolsOf, options.gateway);
   const builtins = builtinTools(
     setup,
     servers.some(({ catalog }) => offersResources(catalog)),
   );
   const deferrable = [...builtins, ...servers.flatMap(({ tools }) => tools)].filter(
-    (tool) => !tool.removed && !tool.pinned,
+    (tool) => !tool.removed && !tool.pinned && !tool.searchedByGateway,
   );
   const sizes = deferrable.map((tool) => sizeOf(tool.sent(caps.upfront).definition, counter).tokens);
   const predicted = decideToolSearch(
@@ -54,11 +55,23 @@ export function predictScenario(
   const load = (tool: Offered): ScenarioTool => {
     const isIdleSearch = tool.wireName === 'ToolSearch' && !defers;
     const removed = tool.removed ?? (isIdleSearch ? 'tool-search-off' : undefined);
+    if (tool.searchedByGateway && !removed) {
+      const { name, wireName } = tool;
+      return {
+        name,
+        wireName,
+        loading: 'deferred',
+        cause: 'gateway-search',
+        announced: false,
+        ...tool.sent(caps.searched),
+      };
+    }
     const canDefer = !removed && !tool.pinned;
     const loading = removed ? 'removed' : canDefer && defers ? 'deferred' : 'upfront';
     return {
       name: tool.name,
       wireName: tool.wireName,
+      ...(tool.sentName && { sentName: tool.sentName }),
       loading,
       cause: removed ?? tool.pinned ?? (defers ? 'tool-search' : 'tool-search-off'),
       announced: canDefer && announces,

@@ -2,6 +2,7 @@ import type { Host } from '../system/host.ts';
 import { builtinSizesFor } from './builtin-sizes.ts';
 import { claudeVersion } from './installed-version.ts';
 import { resolveServers } from './servers/resolve-servers.ts';
+import { throughGateway } from './servers/through-gateway.ts';
 import { configFiles, statOf } from './settings/config-files.ts';
 import { findAgent, type Agent } from './settings/find-agent.ts';
 import { findPaths } from './settings/find-paths.ts';
@@ -49,6 +50,7 @@ export function readSetup(host: Host, options: SetupOptions = {}): Setup {
     setting: settingOf(layers, 'model'),
   };
   const model = resolveModel(choices, env, behaviour);
+  const sources = { files, paths, flags, global, layers, env: valuesOf(env), trust, platform: host.platform };
 
   return {
     version,
@@ -58,16 +60,7 @@ export function readSetup(host: Host, options: SetupOptions = {}): Setup {
     provider: providerOf(env),
     paths,
     trusted: trust.trusted,
-    servers: resolveServers({
-      files,
-      paths,
-      flags,
-      global,
-      layers,
-      env: valuesOf(env),
-      trust,
-      platform: host.platform,
-    }),
+    ...throughGateway(resolveServers(sources), sources),
     files: files.list,
     env,
     processEnv: trust.env,

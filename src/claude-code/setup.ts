@@ -1,3 +1,4 @@
+import type { InstalledGateway } from '../catalog/installed-gateway.ts';
 import type { JsonObject } from '../catalog/json.ts';
 import type { RemoteServer, StdioServer } from '../catalog/server-config.ts';
 import type { BuiltinSizes } from './builtin-sizes.ts';
@@ -83,6 +84,8 @@ export type SetupServer = {
   plugin?: { id: string; root: string };
   /** Other entries of this name, and plugin servers of this command, that lose to this one. */
   shadows: SetupServer[];
+  /** Set when the installed gateway serves it. `direct` is Claude Code's own entry, which is switched off. */
+  behindGateway?: { direct: SetupServer | undefined };
 };
 
 /** Claude Code's own command-line options that change what it sends. */
@@ -149,5 +152,6 @@ export type Setup = {
   toolList?: Origin & { tools: string[]; by: string; coversMcp: boolean };
   /** One for each name, in any state. */
   servers: SetupServer[];
+  gateway?: InstalledGateway;
   flags: Flags;
 };

@@ -26,6 +26,7 @@ export const claudeDesktop: Client = {
   knowledge: () => ({
     deferral: 'unknown',
     deferralNote: 'Its file does not say whether it defers tools, so they are counted as sent in full.',
+    runsClaude: true,
     tokenizerNote: 'It runs Claude, so the definitions are counted in the right tokens.',
   }),
   wireName: (server, tool) => `${server}__${tool}`,

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { isJsonObject, type JsonObject } from '../catalog/json.ts';
@@ -7,6 +8,7 @@ import { parseServerEntry } from '../catalog/server-entry.ts';
 import type { Host } from '../system/host.ts';
 import { readTextIfPresent } from '../system/read-text.ts';
 import type { Client, Source, Translation } from './client.ts';
+import { projectFolders } from './folders.ts';
 import { withVariables } from './references.ts';
 
 export type ClientServer = Pick<Translation, 'includeTools' | 'excludeTools'> & {
@@ -18,6 +20,7 @@ export type ClientServer = Pick<Translation, 'includeTools' | 'excludeTools'> & 
   reason?: string;
   /** Active, complete, and not from a project that the user has not trusted. */
   safeToStart: boolean;
+  behindGateway?: boolean;
   /** With its references resolved. It can hold secrets, as can `written` and `portable`. */
   config?: StdioServer | RemoteServer;
   unsetVariables: string[];
@@ -62,6 +65,8 @@ export function clientServerOf(host: Host, client: Client, definition: Definitio
       unsetVariables,
     };
   const { config } = parsed;
+  if (!trusted && runsProjectFile(host, config, variables))
+    reason ??= 'it runs a file of the project; pass --trust-project to start it';
   if (config.type === 'stdio' && mayResolve) config.env = { ...envFileOf(host, entry, values), ...config.env };
   return {
     ...known,
@@ -71,6 +76,15 @@ export function clientServerOf(host: Host, client: Client, definition: Definitio
     config,
     unsetVariables: [...unsetVariables, ...parsed.unsetVariables],
   };
+}
+
+function runsProjectFile(host: Host, config: StdioServer | RemoteServer, variables: Map<string, string>): boolean {
+  if (config.type !== 'stdio' || ![...variables.values()].some((reference) => reference.includes('workspace')))
+    return false;
+  const [root = host.cwd] = projectFolders(host.cwd);
+  return [config.command, ...config.args].some(
+    (word) => word.startsWith(root) && existsSync(word) && statSync(word).isFile(),
+  );
 }
 
 function envFileOf(host: Host, { envFile }: JsonObject, values: Variables): Record<string, string> {

@@ -38,6 +38,7 @@ export type Knowledge = {
   announcesTools?: boolean;
   deferralNote: string;
   tokenizerNote: string;
+  runsClaude?: boolean;
   /** The most tools that it offers a model at once. */
   toolLimit?: number;
 };

@@ -1,4 +1,5 @@
 import { otherClients, type OtherClient } from '../catalog/client-names.ts';
+import type { InstalledGateway } from '../catalog/installed-gateway.ts';
 import { isJsonObject, type JsonObject } from '../catalog/json.ts';
 import { McptareError } from '../error.ts';
 import type { Host } from '../system/host.ts';
@@ -6,6 +7,7 @@ import { clientServerOf, type ClientServer, type Definition } from './client-ser
 import type { Knowledge, ReadSource } from './client.ts';
 import { clients } from './clients.ts';
 import { readSource } from './read-source.ts';
+import { throughGateway } from './through-gateway.ts';
 
 /** A client's servers as seen from one folder, and what is known of it. No client's usage is known. */
 export type ClientSetup = Knowledge & {
@@ -16,6 +18,7 @@ export type ClientSetup = Knowledge & {
   sources: ReadSource[];
   warnings: string[];
   servers: ClientServer[];
+  gateway?: InstalledGateway;
 };
 
 /** Starts nothing. A file that does not parse is an error with its line and column. */
@@ -46,7 +49,7 @@ export function readClient(host: Host, name: OtherClient, { trustProject = false
     searched: wanted.map(({ file }) => file),
     sources,
     warnings: sources.flatMap(({ warnings }) => warnings),
-    servers,
+    ...throughGateway(host, servers),
   };
 }
 

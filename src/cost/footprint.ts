@@ -30,6 +30,8 @@ export type Footprint = {
   window: number;
   toolSearch: boolean;
   servers: OwnerFootprint[];
+  /** The wire names of the tools that a gateway's search finds, and not the client's. */
+  searchedByGateway?: ReadonlySet<string>;
   builtins: Record<BuiltinTool['group'], OwnerFootprint>;
   /** What servers add together but none alone: the heading of their instructions, the resource tools and notices. */
   sharedMcpTokens: number;
@@ -58,7 +60,9 @@ export function footprint(scenario: Scenario, counter: Counter): Footprint {
   const sharedMcpTokens = header + builtins.resources.residentTokens + (fixed.notices ?? 0);
   const mcpTokens = servers.reduce((sum, server) => sum + server.residentTokens, sharedMcpTokens);
   const builtinTokens = builtins.always.residentTokens + builtins.deferrable.residentTokens + fixed.search;
+  const searched = scenario.servers.flatMap(({ tools }) => tools.filter(({ cause }) => cause === 'gateway-search'));
   return {
+    ...(searched.length > 0 && { searchedByGateway: new Set(searched.map(({ wireName }) => wireName)) }),
     model: scenario.model,
     window: scenario.window,
     toolSearch: scenario.toolSearch.enabled,
@@ -105,7 +109,7 @@ function ownerOf(name: string, tools: ScenarioTool[], counter: Counter, text?: s
 function toolFootprint(tool: ScenarioTool, counter: Counter): ToolFootprint {
   const { name, wireName, loading } = tool;
   const { tokens, basis } = sizeOf(tool.definition, counter);
-  const announcement = tool.announced ? sizeOf(`${wireName}\n`, counter).tokens : 0;
+  const announcement = tool.announced ? sizeOf(`${tool.sentName ?? wireName}\n`, counter).tokens : 0;
   return {
     name,
     wireName,

@@ -1,3 +1,4 @@
+import { searchResultTokens } from '../catalog/signature/describe-tools.ts';
 import { loadedToolTokens } from './count-request.ts';
 import type { Footprint, ToolFootprint } from './footprint.ts';
 import { addCharge, noCharge, type Charge, type Need, type Workload } from './workload.ts';
@@ -20,14 +21,18 @@ export type GatewaySearch = {
   resultTokens: number;
 };
 
+function gatewayOf({ searchedByGateway: tools }: Footprint): GatewaySearch | undefined {
+  return tools && { tools, resultTokens: searchResultTokens };
+}
+
 /** Replays a workload under a footprint, at cache prices. */
-export function project(footprint: Footprint, workload: Workload, gateway?: GatewaySearch): Projection {
+export function project(footprint: Footprint, workload: Workload, gateway = gatewayOf(footprint)): Projection {
   const deferred = new Map<string, ToolFootprint>();
   let messageTokens = 0;
   for (const owner of [...footprint.servers, ...Object.values(footprint.builtins)]) {
     messageTokens += owner.residentTokens;
     for (const tool of owner.tools) {
-      if (tool.loading === 'deferred') deferred.set(tool.wireName, tool);
+      if (tool.loading === 'deferred' && !gateway?.tools.has(tool.wireName)) deferred.set(tool.wireName, tool);
       else if (tool.loading === 'upfront') messageTokens -= tool.definitionTokens;
     }
   }

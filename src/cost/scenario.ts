@@ -7,6 +7,7 @@ export type Loading = 'upfront' | 'deferred' | 'removed';
 export type LoadingCause =
   | 'tool-search'
   | 'tool-search-off'
+  | 'gateway-search'
   | 'built-in'
   | 'server-always-load'
   | 'tool-always-load'
@@ -21,6 +22,8 @@ export type ScenarioTool = {
   /** As its server lists it. */
   name: string;
   wireName: string;
+  /** Its name in the request, where a gateway changes it. */
+  sentName?: string;
   loading: Loading;
   cause: LoadingCause;
   /** Exactly what is sent once the tool is loaded or, where that is not known, only its size. */

@@ -48,7 +48,7 @@ function rulesOf(permissions: Permissions): Rules {
   );
   return ({ name, server, tool }, route) => {
     const verdicts = [
-      permissionOf(permissions, wireName(server, tool.name)),
+      permissionOf(permissions, wireName(server, tool.name), server),
       // Claude Code sees the new name only when it calls the tool by it.
       route === 'direct' ? undefined : permissionOf({ ...permissions, rules: specific }, ours(name)),
     ];

@@ -10,7 +10,9 @@ type Currency = { currency: string };
 export function headlineOf({ totals, basis, model, toolSearch, client }: Audit): string {
   const about = basis === 'estimated' ? 'about ' : '';
   const share = `${percent(totals.windowShare)} of the ${shortFigure(model.window)} window`;
-  const subject = client === 'claude-code' && !toolSearch.enabled ? 'Tool Search is off: MCP' : 'MCP';
+  // Another client's model, and so its window, is not known.
+  if (client !== 'claude-code') return `MCP servers add ${about}${figure(totals.mcpTokens)} tokens to every request.`;
+  const subject = toolSearch.enabled ? 'MCP' : 'Tool Search is off: MCP';
   return `${subject} servers add ${about}${figure(totals.mcpTokens)} tokens to every request, ${share}.`;
 }
 
@@ -19,6 +21,7 @@ export function moneySentence(audit: Audit): string {
   const money = (amount: number | null): string => formatMoney(amount, audit);
   if (moneyPerMonth !== null)
     return `At API prices and your pace, they cost ${money(moneyPerMonth)} a month, and their results ${money(resultMoneyPerMonth)}.`;
+  if (audit.client !== 'claude-code') return "Usage and cost are unknown: mcptare reads only Claude Code's history.";
   if (firstSendCost === null) return `No price is known for ${audit.model.id}.`;
   return `At API prices, that is ${money(firstSendCost)} when first sent, and ${money(cachedSendCost)} in each cached request.`;
 }
@@ -31,6 +34,8 @@ export function adviceSentence(audit: Audit): string {
   const [best] = findings
     .filter(({ saving, fix, rule }) => saving && fix !== 'safe' && rule !== 'unused-builtins')
     .sort((a, b) => b.saving!.tokens - a.saving!.tokens);
+  if (best?.rule === 'gateway-pays' && best.saving!.tokens > safe)
+    return `The gateway would save ${describeSaving(best.saving!, audit)}: see below.`;
   if (best && best.fix === 'manual' && best.saving!.tokens > safe)
     return `You could save ${describeSaving(best.saving!, audit)}: \`mcptare doctor\` says how.`;
   if (safe > 0) return `\`mcptare fix\` safely saves ${describeSaving(advice.safeSaving!, audit)}.`;
@@ -77,7 +82,7 @@ export function provenanceOf(audit: Audit): string[] {
   const period = history?.since ? `since ${new Date(history.since).toJSON().slice(0, 10)}` : 'in all history';
   return [
     claudeVersion ? `Claude Code ${claudeVersion.value}${marks[claudeVersion.from]}` : audit.client,
-    `${model.id}${model.assumed ? ' (tokenizer assumed)' : ''}`,
+    claudeVersion ? `${model.id}${model.assumed ? ' (tokenizer assumed)' : ''}` : `tokenizer of ${model.id}`,
     audit.whyEstimated ? `estimated: ${audit.whyEstimated}` : `${audit.basis} offline`,
     age >= 6e4 && `catalogs from ${ago(age)} (--refresh)`,
     history ? `${plural(history.requests, 'request')} here ${period}` : 'usage unknown: no history',

@@ -1,4 +1,5 @@
 import type { Catalog } from '../../catalog/catalog.ts';
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import type { Probe } from '../../catalog/probe.ts';
 import { offersResources, predictScenario } from '../../claude-code/predict-scenario.ts';
 import { readSetup } from '../../claude-code/read-setup.ts';
@@ -69,7 +70,9 @@ export async function measure(host: Host, options: MeasureOptions): Promise<Meas
     const probe = probes.get(server.name);
     const saved = usable?.servers.find(({ name }) => name === server.name);
     const isCurrent = saved && (saved.entry ?? digestOf(server)) === digestOf(server);
-    if (probe?.catalog && !probe.fault) catalogs.set(server.name, probe.catalog);
+    // The prediction works out an installed gateway's tools from the servers behind it.
+    if (setup.gateway && server.name === gatewayName) catalogs.set(server.name, { tools: [], capabilities: {} });
+    else if (probe?.catalog && !probe.fault) catalogs.set(server.name, probe.catalog);
     else if (usable && isCurrent) catalogs.set(server.name, savedCatalog(saved, usable));
     else
       unsized.push(

@@ -21,7 +21,9 @@ export function priceProfile(snapshot: Snapshot, name: string, profile: Profile)
   const catalogs = new Map([...snapshot.catalogs].filter(([server]) => profile.servers.includes(server)));
   const denials = deniedTools(profile, catalogs).map((rule) => ({ source: 'flag', behaviour: 'deny', rule }) as const);
   const permissions = { ...setup.permissions, rules: [...setup.permissions.rules, ...denials] };
-  const sizes = footprint(snapshot.predict({ setup: { ...setup, permissions }, catalogs }), counter);
+  const needsGateway = setup.servers.some((server) => server.behindGateway && catalogs.has(server.name));
+  const narrowed = { ...setup, permissions, gateway: needsGateway ? setup.gateway : undefined };
+  const sizes = footprint(snapshot.predict({ setup: narrowed, catalogs }), counter);
   const absent = absentServers(setup, profile);
   const own = sizes.servers.filter((server) => profile.servers.includes(server.name));
   return {

@@ -1,3 +1,4 @@
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { mangle } from '../../claude-code/wire-name.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { priceProfile, type PricedProfile } from './price-profile.ts';
@@ -10,7 +11,7 @@ const mostSuggestions = 5;
 
 /** Sets of servers that history shows used together, and that leave something out. */
 export function suggestProfiles(snapshot: Snapshot): Suggestion[] {
-  const loaded = snapshot.footprint.servers.map(({ name }) => name);
+  const loaded = snapshot.footprint.servers.map(({ name }) => name).filter((name) => name !== gatewayName);
   const sets = snapshot.use.usedTogether
     .map(({ servers, conversations }) => ({ servers: servers.filter((name) => loaded.includes(name)), conversations }))
     .filter(({ servers }) => servers.length > 0);

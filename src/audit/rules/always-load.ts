@@ -1,3 +1,4 @@
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { figure, plural } from '../../catalog/wording.ts';
 import { pinServer } from '../../claude-code/edits/pin-server.ts';
 import type { Finding } from '../finding.ts';
@@ -13,6 +14,8 @@ export function alwaysLoad(snapshot: Snapshot): Finding[] {
     const pinned = tools.filter(({ cause }) => cause === 'server-always-load' || cause === 'tool-always-load');
     const server = setup.servers.find((configured) => configured.name === name);
     if (!server || pinned.length === 0 || disagreement?.upfrontServers.includes(name)) return [];
+    // The gateway pins its own tools, and others where `install` found that it pays.
+    if (setup.gateway && (name === gatewayName || (server.behindGateway && !server.alwaysLoad))) return [];
     const unpinned = {
       ...setup,
       behaviour: { ...setup.behaviour, serverOverridesToolMeta: true },

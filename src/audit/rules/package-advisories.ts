@@ -13,14 +13,31 @@ import { aboutServer, evidenceAt, remedied, runningServers } from './finding-par
 /** For each server, the gravest thing known against a package that it runs. */
 export function packageAdvisories({ setup, lookups }: Pick<Snapshot, 'setup' | 'lookups'>): Finding[] {
   return runningServers(setup).flatMap((server) => {
-    const gravity = ({ flaws }: Advisory): number =>
-      flaws.some(({ malicious }) => malicious) ? Infinity : flaws.length;
-    const [advisory] = advisoriesFor(server, lookups).sort((a, b) => gravity(b) - gravity(a));
-    return advisory ? findingOf(setup, server, advisory) : unanswered(server, lookups);
+    const advisory = gravestAdvisory(server, lookups);
+    if (!advisory) return unanswered(server, lookups);
+    const finding = findingOf(server, advisory);
+    if (finding.rule !== 'malicious-server') return { ...finding, ...remedyOf(setup, server, advisory) };
+    return {
+      ...finding,
+      edits: disableServer(setup, server.name, server.scope === 'user' ? 'everywhere' : 'here').edits,
+    };
   });
 }
 
-function findingOf(setup: Setup, server: SetupServer, advisory: Advisory): Finding {
+type AnyServer = Pick<SetupServer, 'name' | 'config'> & { origin: { file?: string; line?: number } };
+
+/** The same finding for another client's server, without edits. */
+export function advisoryFinding(server: AnyServer): Finding[] {
+  const advisory = gravestAdvisory(server);
+  return advisory ? [findingOf(server, advisory)] : [];
+}
+
+function gravestAdvisory(server: AnyServer, lookups?: Lookups): Advisory | undefined {
+  const gravity = ({ flaws }: Advisory): number => (flaws.some(({ malicious }) => malicious) ? Infinity : flaws.length);
+  return advisoriesFor(server, lookups).sort((a, b) => gravity(b) - gravity(a))[0];
+}
+
+function findingOf(server: AnyServer, advisory: Advisory): Finding {
   const { version, archived, deprecated } = advisory;
   const flaws = advisory.flaws.toSorted((a, b) => Number(a.minor ?? false) - Number(b.minor ?? false));
   const runs = `${server.name} runs ${[advisory.package.name, version].filter(Boolean).join(' ')}`;
@@ -32,10 +49,9 @@ function findingOf(setup: Setup, server: SetupServer, advisory: Advisory): Findi
   ];
   const malice = flaws.find(({ malicious }) => malicious);
   if (malice) {
-    const { edits } = disableServer(setup, server.name, server.scope === 'user' ? 'everywhere' : 'here');
     const remedy = 'Turn it off, remove it, and revoke every secret that it could read.';
     const message = `${runs}, which is malicious: ${malice.summary}`;
-    return { ...aboutServer('malicious-server', server), severity: 'error', message, evidence, remedy, edits };
+    return { ...aboutServer('malicious-server', server), severity: 'error', message, evidence, remedy };
   }
   const [worst] = flaws;
   return {
@@ -45,21 +61,27 @@ function findingOf(setup: Setup, server: SetupServer, advisory: Advisory): Findi
       ? `${runs}, which is vulnerable: ${worst.summary}`
       : `${runs}, which is ${archived ? 'archived and gets no fixes' : 'deprecated'}`,
     evidence,
-    ...remedyOf(setup, server, advisory),
+    remedy: adviceOf(advisory).words,
   };
 }
 
-function remedyOf(setup: Setup, server: SetupServer, advisory: Advisory): Pick<Finding, 'remedy' | 'edits'> {
+/** What to do in words, and the package to run instead if there is one. */
+function adviceOf(advisory: Advisory): { words: string; next?: string } {
   const { upgrade, dropIn, replacement, archived } = advisory;
   const { spec, versionMark, ecosystem } = advisory.package;
   const unversioned = spec.replace(ecosystem === 'docker' ? /:[^/]*$/ : /(?<=.)[@=<>~!].*$/, '');
   const next = upgrade ? unversioned + versionMark + upgrade : dropIn;
-  if (!next) {
-    const otherwise = archived
-      ? 'Find a maintained server, or turn it off.'
-      : 'Update it if a fixed version exists, or else turn it off.';
-    return { remedy: replacement ? `Use ${replacement}.` : otherwise };
-  }
+  if (next) return { words: `Run ${next} instead.`, next };
+  const otherwise = archived
+    ? 'Find a maintained server, or turn it off.'
+    : 'Update it if a fixed version exists, or else turn it off.';
+  return { words: replacement ? `Use ${replacement}.` : otherwise };
+}
+
+function remedyOf(setup: Setup, server: SetupServer, advisory: Advisory): Pick<Finding, 'remedy' | 'edits'> {
+  const { words, next } = adviceOf(advisory);
+  if (!next) return { remedy: words };
+  const { spec } = advisory.package;
   const entry = entryOf(server);
   const args = listOf(entry.args).map((arg) =>
     String(arg)
@@ -70,7 +92,6 @@ function remedyOf(setup: Setup, server: SetupServer, advisory: Advisory): Pick<F
   );
   // A spec that comes from a variable cannot be edited, and a copy of an unapproved entry would need no approval.
   const canEdit = canCopy(server) && listOf(entry.args).some((arg, index) => arg !== args[index]);
-  const words = `Run ${next} instead.`;
   return canEdit ? remedied(replaceServer(setup, server.name, { ...entry, args }), words) : { remedy: words };
 }
 

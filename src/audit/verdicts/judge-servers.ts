@@ -1,5 +1,7 @@
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import type { Verdict } from '../audit-report.ts';
 import type { Finding } from '../finding.ts';
+import { someOf } from '../rules/finding-parts.ts';
 import { standingsOf } from '../server-status.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { judgeBroken } from './judge-broken.ts';
@@ -31,10 +33,17 @@ export function judgeServer(server: Case, findings: Finding[]): Judgement {
     byRule('replace', 'malicious-server') ??
     byRule('repair', 'missing-command') ??
     judgeBroken(server) ??
+    judgeGateway(server) ??
     judgeUnused(server) ??
     byRule('replace', 'vulnerable-server', 'archived-server') ??
     ((server.record.use?.uses ?? 0) > 0 ? judgeUsed(server) : unknown(server))
   );
+}
+
+function judgeGateway({ name, snapshot }: Case): Judgement | undefined {
+  const behind = snapshot.setup.servers.filter(({ behindGateway }) => behindGateway).map((server) => server.name);
+  const reason = `the gateway in front of ${someOf(behind) || 'no server'}`;
+  return snapshot.setup.gateway && name === gatewayName ? { verdict: 'keep', reason } : undefined;
 }
 
 function unknown(server: Case): Judgement {

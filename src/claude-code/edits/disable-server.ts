@@ -1,6 +1,6 @@
 import { valueAt } from '../../catalog/json.ts';
 import type { Setup } from '../setup.ts';
-import { knownProjects, switchOff } from './project-entries.ts';
+import { knownProjects, switchOff, switchOffInGateway } from './project-entries.ts';
 import { byEdits, combine, voidFile, type Reach, type Remedy } from './remedy.ts';
 
 /** Turns a server off by its name and leaves its entry where it is. The name may also be a claude.ai connector's. */
@@ -13,6 +13,7 @@ export function disableServer(setup: Setup, name: string, reach: Reach): Remedy 
   // Where this server does not run, its twin does, and may be in use.
   const twinsReach = server?.scope === 'user' && !isOffSomewhere ? reach : 'here';
   return combine([
+    byEdits(setup, switchOffInGateway(setup, name)),
     disableName(setup, name, reach),
     ...twinsOf(setup, name).map((twin) => disableName(setup, twin, twinsReach)),
   ]);

@@ -14,10 +14,14 @@ export function entryOf(server: SetupServer): JsonObject {
   return isJsonObject(server.entry) ? server.entry : {};
 }
 
-/** Where the entry stands in `~/.claude.json`, if it is the user's own. */
-export function ownPathOf(setup: Setup, { name, scope }: SetupServer): string[] | undefined {
-  if (scope === 'user') return ['mcpServers', name];
+/** Where the entry stands in its file, if that is the user's own: `~/.claude.json`, or the gateway's. */
+export function ownPathOf(setup: Setup, { name, scope, behindGateway }: SetupServer): string[] | undefined {
+  if (scope === 'user' || behindGateway) return ['mcpServers', name];
   return scope === 'local' ? ['projects', setup.paths.projectKey, 'mcpServers', name] : undefined;
+}
+
+export function ownFileOf(setup: Setup, server: SetupServer): string {
+  return (server.behindGateway && setup.gateway?.file) || setup.paths.globalConfig;
 }
 
 /** Whether the entry may be copied to the user's own config. A copy needs no approval, so the original must have one. */

@@ -11,13 +11,21 @@ export function knownProjects(setup: Setup): Map<string, unknown> {
 }
 
 /** What the switch in `/mcp` writes. It works for a server of any scope, on every version. */
-export function switchOff(setup: Setup, name: string, projectKey = setup.paths.projectKey): Edit {
+export function switchOff(setup: Setup, name: string, projectKey = setup.paths.projectKey): Edit & { op: 'add' } {
   const path = ['projects', projectKey, 'disabledMcpServers'];
   return { file: setup.paths.globalConfig, op: 'add', path, value: name };
 }
 
+/** Takes a server from behind this project's gateway, if it is there. */
+export function switchOffInGateway({ gateway, servers }: Setup, name: string): Edit[] {
+  const isBehind = servers.some((server) => server.name === name && server.behindGateway);
+  return gateway && isBehind
+    ? [{ file: gateway.file, op: 'set', path: ['mcpServers', name, 'disabled'], value: true }]
+    : [];
+}
+
 /** Defines a server for one project and this user alone, which beats every file's entry of that name. */
-export function defineLocally(setup: Setup, name: string, entry: unknown, projectKey = setup.paths.projectKey): Edit {
-  const path = ['projects', projectKey, 'mcpServers', name];
+export function defineLocally(setup: Setup, name: string, entry: unknown): Edit & { op: 'set' } {
+  const path = ['projects', setup.paths.projectKey, 'mcpServers', name];
   return { file: setup.paths.globalConfig, op: 'set', path, value: entry };
 }

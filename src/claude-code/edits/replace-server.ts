@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../catalog/json.ts';
 import type { Setup } from '../setup.ts';
 import { disableServer, twinsOf } from './disable-server.ts';
-import { ownPathOf, serverNamed } from './own-entry.ts';
+import { ownFileOf, ownPathOf, serverNamed } from './own-entry.ts';
 import { defineLocally } from './project-entries.ts';
 import { byEdits, byHand, combine, placeOf, type Remedy } from './remedy.ts';
 
@@ -14,7 +14,7 @@ export function replaceServer(setup: Setup, name: string, entry: JsonObject): Re
   const path = ownPathOf(setup, server);
   if (!path && server.scope !== 'project')
     return byHand(`Replace ${name} in ${placeOf(server.origin)}, or ask its owner to.`);
-  const file = setup.paths.globalConfig;
+  const file = ownFileOf(setup, server);
   const replacement = path
     ? byEdits(setup, [
         { file, op: 'add', path: [...path.slice(0, -2), 'replacedMcpServers', name], value: server.entry },

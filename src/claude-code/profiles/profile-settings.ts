@@ -1,5 +1,6 @@
 import { spellingsOf } from '../../catalog/expose-names.ts';
 import { passes } from '../../catalog/filter.ts';
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { valueAt } from '../../catalog/json.ts';
 import { listOf } from '../../catalog/json-schema.ts';
 import type { Profile } from '../../catalog/profile.ts';
@@ -30,7 +31,9 @@ export function profileSettings(setup: Setup, profile: Profile, catalogs: Catalo
     ...setup.servers.flatMap(({ name }) => [name, ...twinsOf(setup, name)]),
     ...(keepsConnectors ? connectors : []),
   ];
-  const others = [...new Set(known)].filter((name) => !profile.servers.includes(name));
+  const needsGateway = setup.servers.some(({ name, behindGateway }) => behindGateway && profile.servers.includes(name));
+  const kept = needsGateway ? [...profile.servers, gatewayName] : profile.servers;
+  const others = [...new Set(known)].filter((name) => !kept.includes(name));
   const odd = others.find((name) => !canDeny(setup, name));
   if (odd !== undefined) {
     throw new McptareError('old-claude', `Claude Code ${setup.version.value} cannot leave out ${odd} for one run`, {

@@ -12,6 +12,9 @@ export type Offered = {
   wireName: string;
   removed?: LoadingCause;
   pinned?: LoadingCause;
+  /** Behind the gateway: its name in the request, or that Claude Code never sees it. */
+  sentName?: string;
+  searchedByGateway?: true;
   /** Its definition, with the description cut at `cap`. */
   sent(cap: number): Pick<ScenarioTool, 'definition' | 'truncated'>;
 };

@@ -19,7 +19,7 @@ export function findAgent(files: ConfigFiles, paths: SetupPaths, name: string): 
     [own, 'user'],
   ];
   for (const [folder, source] of folders) {
-    for (const file of markdownIn(folder, DEEPEST_FOLDER)) {
+    for (const file of markdownIn(folder)) {
       const agent = parseAgent(file, source, files.text(file) ?? '');
       if (agent.field('name')?.values.join() === name) return agent;
     }
@@ -27,7 +27,7 @@ export function findAgent(files: ConfigFiles, paths: SetupPaths, name: string): 
   return undefined;
 }
 
-function markdownIn(folder: string, depth: number): string[] {
+export function markdownIn(folder: string, depth = DEEPEST_FOLDER): string[] {
   return namesIn(folder).flatMap((name) => {
     const path = join(folder, name);
     if (name.endsWith('.md')) return path;
@@ -35,9 +35,13 @@ function markdownIn(folder: string, depth: number): string[] {
   });
 }
 
+export function headerOf(text: string): string {
+  return /^---[ \t]*\r?\n([^]*?)\r?\n---/.exec(text)?.[1] ?? '';
+}
+
 /** Read by line, because Claude Code accepts headers that are not valid YAML, such as a colon in a description. */
 function parseAgent(file: string, source: Source, text: string): Agent {
-  const lines = /^---[ \t]*\r?\n([^]*?)\r?\n---/.exec(text)?.[1]?.split(/\r?\n/) ?? [];
+  const lines = headerOf(text).split(/\r?\n/);
   return {
     file,
     source,

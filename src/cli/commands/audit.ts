@@ -1,15 +1,21 @@
 import { Option, type Command } from 'commander';
 import { auditOf } from '../../audit/audit-of.ts';
+import { otherClientsNote } from '../../audit/clients/other-clients-note.ts';
 import { verifyServers } from '../../audit/verify-servers.ts';
+import type { ClientName, OtherClient } from '../../catalog/client-names.ts';
+import { McptareError } from '../../error.ts';
+import type { Host } from '../../system/host.ts';
 import { addAuditOutputOptions, showAudit, type AuditOutput } from '../audit-output.ts';
+import { clientFrom, clientOption } from '../client-option.ts';
 import { currentHost } from '../current-host.ts';
 import { examples } from '../examples.ts';
 import { addSnapshotOptions, snapshotFrom, type SnapshotFlags } from '../snapshot-options.ts';
 
-type Options = SnapshotFlags & AuditOutput & { capture?: boolean; verify?: boolean };
+type Options = SnapshotFlags & AuditOutput & { client: ClientName; capture?: boolean; verify?: boolean };
 
 export function define(command: Command): void {
   addAuditOutputOptions(addSnapshotOptions(command))
+    .addOption(clientOption('the client to audit'))
     .addOption(
       new Option('--capture', 'run your Claude Code offline, and break down its first request').conflicts(
         'claudeVersion',
@@ -22,6 +28,7 @@ export function define(command: Command): void {
         mcptare: 'audit this project',
         'mcptare --tools': 'list every tool too',
         'mcptare --capture': 'see what all of the first request is made of',
+        'mcptare --client cursor': 'audit another client',
         'mcptare --project ~/work/shop --since all --json': 'report on another project, as JSON',
       }),
     )
@@ -30,9 +37,24 @@ export function define(command: Command): void {
 
 async function run(options: Options): Promise<void> {
   const host = currentHost(options.project);
+  if (options.client !== 'claude-code') return auditClient(host, options.client, options);
   // A capture comes first, because it caches the sizes of Claude Code's own tools.
   const capture = options.capture ? await (await import('../capture-for.ts')).captureFor(host, options) : undefined;
   const snapshot = await snapshotFrom(host, { ...options, refresh: options.refresh && !capture });
   const verification = options.verify ? await verifyServers(host, snapshot) : undefined;
-  await showAudit({ ...auditOf(snapshot), capture, verification }, host, options);
+  const audit = auditOf(snapshot);
+  await showAudit(
+    { ...audit, capture, verification, notes: [...audit.notes, ...otherClientsNote(host)] },
+    host,
+    options,
+  );
+}
+
+async function auditClient(host: Host, client: OtherClient, options: Options): Promise<void> {
+  if (options.capture || options.verify)
+    throw new McptareError('invalid-option', '--capture and --verify work only for Claude Code', {
+      hint: 'Leave them out.',
+    });
+  const { clientAudit } = await import('../../audit/clients/client-audit.ts');
+  await showAudit(clientAudit(await clientFrom(host, client, options)), host, options);
 }

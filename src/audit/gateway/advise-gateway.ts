@@ -1,0 +1,87 @@
+import { safeName } from '../../catalog/expose-names.ts';
+import { gatewayName } from '../../catalog/installed-gateway.ts';
+import { findLostGuard } from '../../claude-code/gateway/guards.ts';
+import type { Setup, SetupServer } from '../../claude-code/setup.ts';
+import { footprint } from '../../cost/footprint.ts';
+import type { Saving } from '../finding.ts';
+import { runningServers } from '../rules/finding-parts.ts';
+import { savingBetween } from '../saving.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { gatewayPays, probeObstacle, splitServers, type GatewayAdvice, type GatewayWish } from './gateway-advice.ts';
+
+type Arrangement = Pick<GatewayAdvice, 'mode' | 'code' | 'pin' | 'servers'>;
+
+const pinCandidates = 8;
+
+/** Which of Claude Code's servers can go behind the gateway here, and what that would save. */
+export function adviseGateway(snapshot: Snapshot, wish: GatewayWish = {}): GatewayAdvice {
+  const { setup, probes, counter } = snapshot;
+  const mode = wish.mode ?? setup.gateway?.mode ?? 'search';
+  const code = Boolean(wish.code || setup.gateway?.code || snapshot.config.gateway?.code);
+  const lostGuard = findLostGuard(setup, snapshot.home);
+  const reasonFor = (server: SetupServer): string | undefined => {
+    const { name, behindGateway } = server;
+    if (behindGateway && !behindGateway.direct) return undefined;
+    if (wish.keep?.includes(name)) return 'you asked for that';
+    const probe = probes.get(name);
+    const obstacle = behindGateway ? undefined : (entryObstacle(server) ?? probeObstacle(probe));
+    return obstacle ?? lostGuard(name, probe?.catalog ?? { tools: [], capabilities: {} }, { mode, code });
+  };
+  const { servers, direct } = splitServers(
+    runningServers(setup).filter(({ name }) => name !== gatewayName),
+    reasonFor,
+  );
+
+  const price = (pin: string[]): GatewayAdvice => {
+    const after = footprint(snapshot.predict({ setup: withGateway(setup, { mode, code, pin, servers }) }), counter);
+    const saving = savingBetween(snapshot.footprint, after, snapshot.workload);
+    const tokens = { tokensBefore: snapshot.footprint.mcpTokens, tokensAfter: after.mcpTokens };
+    return { mode, code, pin, servers, direct, ...tokens, saving, pays: gatewayPays(saving) };
+  };
+  // A tool is pinned when, replaying history, the searches that it spares outweigh its definition.
+  const worth = ({ moneyPerMonth, tokensPerMonth }: Saving): number => moneyPerMonth ?? tokensPerMonth ?? 0;
+  let best = price([]);
+  for (const tool of mode === 'search' ? mostUsed(snapshot, servers) : []) {
+    const pinned = price([...best.pin, tool]);
+    if (worth(pinned.saving) > worth(best.saving) && (pinned.pays || !best.pays)) best = pinned;
+  }
+  return best;
+}
+
+/** The setup as it would be after `install`. */
+export function withGateway(setup: Setup, { servers, mode, code, pin }: Arrangement): Setup {
+  return {
+    ...setup,
+    gateway: servers.length > 0 ? { client: 'claude-code', file: '', mode, code, pin } : undefined,
+    servers: setup.servers.map((server) => ({
+      ...server,
+      behindGateway: servers.includes(server.name) ? { direct: server } : undefined,
+    })),
+  };
+}
+
+function entryObstacle({
+  scope,
+  entry,
+  alwaysLoad,
+  safeToStart,
+  unsafeReason,
+  stateReason,
+}: SetupServer): string | undefined {
+  if (scope === 'managed') return 'your administrator manages it';
+  if (!safeToStart) return unsafeReason ?? stateReason;
+  if (alwaysLoad) return 'you pinned it with alwaysLoad';
+  if (/\$\{(?:CLAUDE_PLUGIN_|user_config\.)/.test(JSON.stringify(entry)))
+    return "it depends on its plugin's folder or options, which change with the plugin";
+  return undefined;
+}
+
+function mostUsed({ use }: Snapshot, servers: string[]): string[] {
+  return use.servers
+    .filter(({ name }) => servers.includes(name))
+    .flatMap(({ name, tools }) => tools.map((tool) => ({ name: safeName(`${name}__${tool.name}`), calls: tool.calls })))
+    .filter(({ calls }) => calls > 1)
+    .sort((a, b) => b.calls - a.calls)
+    .slice(0, pinCandidates)
+    .map(({ name }) => name);
+}

@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { gatewayName } from '../../catalog/installed-gateway.ts';
+import { sameJson } from '../../catalog/json.ts';
+import { gatewayEntryOf } from '../../claude-code/gateway/gateway-entry-of.ts';
+import type { ToolSearchCause } from '../../cost/scenario.ts';
+import type { Finding } from '../finding.ts';
+import { adviseGateway, withGateway } from '../gateway/advise-gateway.ts';
+import { gatewayFinding, gatewayPays, leastSaving, type GatewayAdvice } from '../gateway/gateway-advice.ts';
+import { savingOf } from '../saving.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { aboutServer, evidenceAt } from './finding-parts.ts';
+
+const ownSettings: ToolSearchCause[] = ['setting-off', 'auto-below-threshold', 'betas-disabled', 'tool-denied'];
+
+/** Recommends the gateway where it pays, and says when an installed one has fallen behind the config. */
+export function gateway(snapshot: Snapshot): Finding[] {
+  if (!snapshot.setup.gateway && snapshot.footprint.mcpTokens <= leastSaving) return [];
+  const advice = adviseGateway(snapshot);
+  const pays = advice.pays && paysOnceDeferred(snapshot, advice);
+  return [
+    ...(pays ? [gatewayFinding(advice, 'mcptare install')] : []),
+    ...moved(snapshot),
+    ...outdated(snapshot, advice),
+  ];
+}
+
+/** Where a setting is all that keeps Tool Search off, changing it comes first, and the gateway must beat that too. */
+function paysOnceDeferred(snapshot: Snapshot, advice: GatewayAdvice): boolean {
+  const { setup, scenario, predict } = snapshot;
+  const { enabled, blockers } = scenario.toolSearch;
+  if (enabled || setup.provider !== 'anthropic' || !blockers.every(({ cause }) => ownSettings.includes(cause)))
+    return true;
+  const after = predict({ setup: withGateway(setup, advice), toolSearch: true });
+  return gatewayPays(savingOf(snapshot, after, predict({ toolSearch: true })));
+}
+
+function moved({ setup }: Snapshot): Finding[] {
+  const front = setup.gateway && setup.servers.find(({ name }) => name === gatewayName);
+  const [script = ''] = front?.config?.type === 'stdio' ? front.config.args : [];
+  if (!front || !isAbsolute(script) || existsSync(script)) return [];
+  const message = `The gateway cannot start: mcptare is no longer at ${script}`;
+  const evidence = [evidenceAt(front.origin, "the gateway's entry")];
+  return [
+    {
+      ...aboutServer('gateway-outdated', front),
+      severity: 'error',
+      message,
+      evidence,
+      remedy: 'Run `mcptare install` again.',
+    },
+  ];
+}
+
+function outdated({ setup }: Snapshot, advice: GatewayAdvice): Finding[] {
+  return setup.servers.flatMap((server): Finding[] => {
+    const direct = server.behindGateway?.direct;
+    if (!direct) return [];
+    const lost = advice.direct.find(({ name }) => name === server.name)?.reason;
+    if (!lost && sameJson(gatewayEntryOf(direct), gatewayEntryOf(server))) return [];
+    return [
+      {
+        ...aboutServer('gateway-outdated', server),
+        severity: lost ? 'error' : 'warning',
+        message: lost
+          ? `${server.name} should not be behind the gateway: ${lost}`
+          : `The gateway's entry for ${server.name} differs from Claude Code's`,
+        evidence: [evidenceAt(server.origin, "the gateway's entry"), evidenceAt(direct.origin, "Claude Code's entry")],
+        remedy: `Run \`mcptare install\` to ${lost ? 'connect it directly again' : "copy Claude Code's entry again"}.`,
+      },
+    ];
+  });
+}

@@ -1,0 +1,129 @@
+import { realpathSync } from 'node:fs';
+import { Option, type Command } from 'commander';
+import { adviseClientGateway } from '../../audit/gateway/advise-client-gateway.ts';
+import { adviseGateway } from '../../audit/gateway/advise-gateway.ts';
+import type { GatewayAdvice, GatewayWish } from '../../audit/gateway/gateway-advice.ts';
+import type { ClientName, OtherClient } from '../../catalog/client-names.ts';
+import { McptareError } from '../../error.ts';
+import { claudeCodeEdits } from '../../install/claude-code-edits.ts';
+import { clientEdits } from '../../install/client-edits.ts';
+import { claudeCodeNotes, clientNotes } from '../../install/notes.ts';
+import type { Program } from '../../install/servers-file-edits.ts';
+import { renderInstall } from '../../report/terminal/render-install.ts';
+import type { Edit } from '../../system/edit.ts';
+import { findProgram } from '../../system/find-program.ts';
+import type { Host } from '../../system/host.ts';
+import { clientFrom, clientOption } from '../client-option.ts';
+import { changeOptions, confirmChange, type ChangeOptions } from '../confirm-change.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { collect } from '../option-parsers.ts';
+import { currentTerminal, print, printJson } from '../output.ts';
+import { addSnapshotOptions, snapshotFrom, type SnapshotFlags } from '../snapshot-options.ts';
+
+type Options = SnapshotFlags & ChangeOptions & GatewayWish & { client: ClientName; force?: boolean };
+
+type Proposal = {
+  advice: GatewayAdvice;
+  names: string[];
+  installed: boolean;
+  currency: string;
+  notes: string[];
+  edits(): Edit[];
+};
+
+export function define(command: Command): void {
+  command
+    .addOption(clientOption('the client to put the gateway in front of'))
+    .addOption(
+      new Option('--mode <mode>', 'how the gateway offers tools (default: search)').choices(['search', 'direct']),
+    )
+    .option('--code', 'also offer run_code')
+    .option('--keep <server>', 'leave this server direct (repeatable)', collect)
+    .option('--force', 'install even if it would not save anything');
+  changeOptions(addSnapshotOptions(command))
+    .addHelpText(
+      'after',
+      examples({
+        'mcptare install --dry-run': 'see what the gateway would save in this project, and what would change',
+        'mcptare install --keep github': 'install it for Claude Code, with one server left as it is',
+        'mcptare install --client cursor': 'install it for Cursor',
+      }),
+    )
+    .action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  const { client, json } = options;
+  const host = currentHost(options.project);
+  const proposal = await (client === 'claude-code' ? forClaudeCode(host, options) : forClient(host, client, options));
+  const { advice, names, installed, currency } = proposal;
+  const unknown = options.keep?.find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new McptareError('unknown-server', `There is no server named ${unknown}`, {
+      hint: `The servers are: ${names.join(', ')}.`,
+    });
+  // Running it again brings an installed gateway up to date, which need not save anything.
+  const goesAhead = installed || (advice.servers.length > 0 && (advice.pays || options.force));
+  const notes = goesAhead && advice.servers.length > 0 ? proposal.notes : [];
+  const edits = goesAhead ? proposal.edits() : [];
+  if (!json) print(`${renderInstall(currentTerminal(), advice, { home: host.home, currency, notes })}\n\n`);
+  if (!goesAhead) {
+    if (json) return printJson({ client, ...advice, notes, outcome: 'not-worthwhile', diff: [] });
+    return print(
+      advice.servers.length > 0
+        ? 'It would not pay, so nothing was changed. Add --force to install it anyway.'
+        : 'Nothing was changed.',
+    );
+  }
+  const label = client === 'claude-code' ? 'install' : `install --client ${client}`;
+  const report = await confirmChange(host, edits, { label }, options);
+  if (json) printJson({ client, ...advice, notes, ...report });
+  else if (report.outcome === 'applied') print('It takes effect when the client is next started.');
+}
+
+async function forClaudeCode(host: Host, options: Options): Promise<Proposal> {
+  const snapshot = await snapshotFrom(host, options);
+  const { setup, scenario } = snapshot;
+  const advice = adviseGateway(snapshot, options);
+  return {
+    advice,
+    names: setup.servers.map(({ name }) => name),
+    installed: setup.gateway !== undefined,
+    currency: snapshot.pricing.currency,
+    notes: claudeCodeNotes(setup, scenario, advice),
+    edits: () => claudeCodeEdits(host, snapshot, advice, thisProgram(host)),
+  };
+}
+
+async function forClient(host: Host, client: OtherClient, options: Options): Promise<Proposal> {
+  const measured = await clientFrom(host, client, options);
+  const { setup } = measured;
+  const advice = adviseClientGateway(measured, options);
+  return {
+    advice,
+    names: setup.servers.map(({ name }) => name),
+    installed: setup.gateway !== undefined,
+    currency: 'USD',
+    notes: clientNotes(setup),
+    edits: () => clientEdits(host, setup, advice, thisProgram(host)),
+  };
+}
+
+/** By full paths, since a desktop client has no shell's PATH. The PATH's link to Node outlasts an upgrade. */
+function thisProgram(host: Host): Program {
+  const script = realpathSync(process.argv[1]!);
+  if (/[\\/](?:_npx|dlx)[\\/]/.test(script)) {
+    throw new McptareError(
+      'temporary-copy',
+      'This copy of mcptare is in a cache that may be cleared, and the gateway would go with it',
+      {
+        hint: 'Install mcptare with `npm install --global`, and run `mcptare install` from there.',
+      },
+    );
+  }
+  const onPath = findProgram('node', host);
+  const isSame = onPath !== undefined && realpathSync(onPath) === realpathSync(process.execPath);
+  // fnm makes a new link for each shell.
+  return { command: isSame && !onPath.includes('fnm_multishells') ? onPath : process.execPath, args: [script] };
+}

@@ -1,0 +1,44 @@
+import type { Surface } from '../catalog/expose.ts';
+import { gatewayName } from '../catalog/installed-gateway.ts';
+import { carriedMatcher, hooksOf, matcherCovers, toolEvents } from '../claude-code/gateway/tool-hooks.ts';
+import { permissionOf } from '../claude-code/permission-of.ts';
+import { isProjectSource } from '../claude-code/settings/read-settings.ts';
+import type { Setup } from '../claude-code/setup.ts';
+import { wireName } from '../claude-code/wire-name.ts';
+import type { Edit } from '../system/edit.ts';
+
+/**
+ * Rules and hooks under the new names of the tools that the gateway lists. The old ones stay, since the gateway reads
+ * them at every call. An `ask` rule is not copied, or the user would be asked twice.
+ */
+export function carryGuards(setup: Setup, surface: Surface): Edit[] {
+  const file = setup.paths.localSettings;
+  const tools = [...surface.reachable.values()]
+    .filter(({ listed }) => listed)
+    .map(({ server, tool, name }) => ({ server, old: wireName(server, tool.name), next: wireName(gatewayName, name) }));
+  const rules = setup.permissions.rules.filter(
+    (rule) => rule.behaviour !== 'allow' || setup.trusted || !isProjectSource(rule),
+  );
+  const permissions = { ...setup.permissions, rules };
+  const carriedRules = tools.flatMap(({ server, old, next }): Edit[] => {
+    const behaviour = permissionOf(permissions, old, server);
+    if (!behaviour || behaviour === 'ask' || behaviour === permissionOf(permissions, next, gatewayName)) return [];
+    return [{ file, op: 'add', path: ['permissions', behaviour], value: next }];
+  });
+  const all = tools.map(({ next }) => next);
+  const carriedHooks = hooksOf(setup).flatMap(({ event, matcher, group, canCopy }): Edit[] => {
+    if (!canCopy || !toolEvents.includes(event)) return [];
+    const missed = tools.filter(({ old, next }) => matcherCovers(matcher, old) && !matcherCovers(matcher, next));
+    if (missed.length === 0) return [];
+    const value = {
+      ...group,
+      matcher: carriedMatcher(
+        matcher,
+        missed.map(({ next }) => next),
+        all,
+      ),
+    };
+    return [{ file, op: 'add', path: ['hooks', event], value }];
+  });
+  return [...carriedRules, ...carriedHooks];
+}

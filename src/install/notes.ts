@@ -1,0 +1,24 @@
+import { hooksOf, matcherCovers, toolEvents } from '../claude-code/gateway/tool-hooks.ts';
+import type { Setup } from '../claude-code/setup.ts';
+import { clients } from '../clients/clients.ts';
+import type { ClientSetup } from '../clients/read-client.ts';
+import type { Scenario } from '../cost/scenario.ts';
+import type { Arrangement } from './servers-file-edits.ts';
+
+/** What the user will notice after `install`, or should try first. */
+export function claudeCodeNotes(setup: Setup, { toolSearch }: Scenario, { mode }: Arrangement): string[] {
+  const hasWideHook = hooksOf(setup).some(
+    ({ event, matcher }) => toolEvents.includes(event) && matcherCovers(matcher, 'mcp__mcptare__call_tool'),
+  );
+  return [
+    !toolSearch.enabled && 'Tool Search is off. If you can turn it on, do that first: `mcptare doctor` says how.',
+    mode === 'search' &&
+      "Claude Code will ask before it uses the gateway's own tools. Your deny and ask rules go on applying to the tools behind them.",
+    hasWideHook && "A hook of yours matches every MCP tool. It will still run, and see the gateway's names.",
+  ].filter((note) => note !== false);
+}
+
+export function clientNotes({ name, title, warnings }: ClientSetup): string[] {
+  const hidden = `${title} keeps the switches of its own settings screen where mcptare cannot read them. If you turned off a server or a tool there, leave that server direct with --keep.`;
+  return [...warnings, ...(clients[name].hasHiddenSwitches ? [hidden] : [])];
+}
