@@ -79,7 +79,7 @@ export function predictScenario(
     };
   };
   const failing = setup.servers.filter(
-    ({ name, state }) => state === 'active' && defers && options.failing?.includes(name),
+    ({ name, state, behindGateway }) => state === 'active' && !behindGateway && defers && options.failing?.includes(name),
   );
   const refused = servers.flatMap(({ tools }) => tools).filter(({ removed }) => removed === 'invalid-schema');
   const notices = setup.behaviour.addsNotices

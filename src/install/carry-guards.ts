@@ -1,6 +1,6 @@
 import type { Surface } from '../catalog/expose.ts';
 import { gatewayName } from '../catalog/installed-gateway.ts';
-import { carriedMatcher, hooksOf, matcherCovers, toolEvents } from '../claude-code/gateway/tool-hooks.ts';
+import { carriedMatcher, hooksOf, matcherCovers, toolEvents } from '../claude-code/behind-gateway/tool-hooks.ts';
 import { permissionOf } from '../claude-code/permission-of.ts';
 import { isProjectSource } from '../claude-code/settings/read-settings.ts';
 import type { Setup } from '../claude-code/setup.ts';

@@ -4,7 +4,7 @@ import { overridesOf, planChange } from '../changes/plan-change.ts';
 import { twinsOf } from '../claude-code/edits/disable-server.ts';
 import { defineLocally, switchOff } from '../claude-code/edits/project-entries.ts';
 import { byEdits, placeOf } from '../claude-code/edits/remedy.ts';
-import { gatewayEntryOf } from '../claude-code/gateway/gateway-entry-of.ts';
+import { gatewayEntryOf } from '../claude-code/behind-gateway/gateway-entry-of.ts';
 import type { Catalogs } from '../claude-code/predict-scenario.ts';
 import { readSetup } from '../claude-code/read-setup.ts';
 import { gatewaySurface } from '../claude-code/request/gateway-tools.ts';

@@ -1,4 +1,4 @@
-import { hooksOf, matcherCovers, toolEvents } from '../claude-code/gateway/tool-hooks.ts';
+import { hooksOf, matcherCovers, toolEvents } from '../claude-code/behind-gateway/tool-hooks.ts';
 import type { Setup } from '../claude-code/setup.ts';
 import { clients } from '../clients/clients.ts';
 import type { ClientSetup } from '../clients/read-client.ts';

@@ -1,17 +1,14 @@
-import { realpathSync } from 'node:fs';
 import { Option, type Command } from 'commander';
-import { adviseClientGateway } from '../../audit/gateway/advise-client-gateway.ts';
-import { adviseGateway } from '../../audit/gateway/advise-gateway.ts';
-import type { GatewayAdvice, GatewayWish } from '../../audit/gateway/gateway-advice.ts';
+import { adviseClientGateway } from '../../audit/gateway-advice/advise-client-gateway.ts';
+import { adviseGateway } from '../../audit/gateway-advice/advise-gateway.ts';
+import type { GatewayAdvice, GatewayWish } from '../../audit/gateway-advice/gateway-advice.ts';
 import type { ClientName, OtherClient } from '../../catalog/client-names.ts';
 import { McptareError } from '../../error.ts';
 import { claudeCodeEdits } from '../../install/claude-code-edits.ts';
 import { clientEdits } from '../../install/client-edits.ts';
 import { claudeCodeNotes, clientNotes } from '../../install/notes.ts';
-import type { Program } from '../../install/servers-file-edits.ts';
 import { renderInstall } from '../../report/terminal/render-install.ts';
 import type { Edit } from '../../system/edit.ts';
-import { findProgram } from '../../system/find-program.ts';
 import type { Host } from '../../system/host.ts';
 import { clientFrom, clientOption } from '../client-option.ts';
 import { changeOptions, confirmChange, type ChangeOptions } from '../confirm-change.ts';
@@ -20,6 +17,7 @@ import { examples } from '../examples.ts';
 import { collect } from '../option-parsers.ts';
 import { currentTerminal, print, printJson } from '../output.ts';
 import { addSnapshotOptions, snapshotFrom, type SnapshotFlags } from '../snapshot-options.ts';
+import { thisProgram } from '../this-program.ts';
 
 type Options = SnapshotFlags & ChangeOptions & GatewayWish & { client: ClientName; force?: boolean };
 
@@ -108,22 +106,4 @@ async function forClient(host: Host, client: OtherClient, options: Options): Pro
     notes: clientNotes(setup),
     edits: () => clientEdits(host, setup, advice, thisProgram(host)),
   };
-}
-
-/** By full paths, since a desktop client has no shell's PATH. The PATH's link to Node outlasts an upgrade. */
-function thisProgram(host: Host): Program {
-  const script = realpathSync(process.argv[1]!);
-  if (/[\\/](?:_npx|dlx)[\\/]/.test(script)) {
-    throw new McptareError(
-      'temporary-copy',
-      'This copy of mcptare is in a cache that may be cleared, and the gateway would go with it',
-      {
-        hint: 'Install mcptare with `npm install --global`, and run `mcptare install` from there.',
-      },
-    );
-  }
-  const onPath = findProgram('node', host);
-  const isSame = onPath !== undefined && realpathSync(onPath) === realpathSync(process.execPath);
-  // fnm makes a new link for each shell.
-  return { command: isSame && !onPath.includes('fnm_multishells') ? onPath : process.execPath, args: [script] };
 }

@@ -1,4 +1,4 @@
-import type { GatewayAdvice } from '../../audit/gateway/gateway-advice.ts';
+import type { GatewayAdvice } from '../../audit/gateway-advice/gateway-advice.ts';
 import { figure, plural } from '../../catalog/wording.ts';
 import { formatMoney } from '../../cost/format-money.ts';
 import { wrap } from './fit.ts';

@@ -1,6 +1,6 @@
 import { safeName } from '../../catalog/expose-names.ts';
 import { gatewayName } from '../../catalog/installed-gateway.ts';
-import { findLostGuard } from '../../claude-code/gateway/guards.ts';
+import { findLostGuard } from '../../claude-code/behind-gateway/guards.ts';
 import type { Setup, SetupServer } from '../../claude-code/setup.ts';
 import { footprint } from '../../cost/footprint.ts';
 import type { Saving } from '../finding.ts';

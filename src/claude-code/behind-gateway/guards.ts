@@ -31,7 +31,7 @@ export function findLostGuard(setup: Setup, home: string): LostGuard {
       ({ rule: text, behaviour }) =>
         behaviour !== 'allow' &&
         /\((?!\*?\))/.test(text) &&
-        /^mcp__/.test(text) &&
+        text.startsWith('mcp__') &&
         (named.test(text) || /^mcp__[^_]*\*/.test(text)),
     );
     if (rule) return `the gateway cannot keep a rule on its arguments in ${placeOf(rule)}`;

@@ -1,0 +1,206 @@
+import { existsSync, statSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { countRequest } from '../../src/cost/count-request.ts';
+import { findModel } from '../../src/cost/model.ts';
+import { loadCounter } from '../../src/counting/load-counter.ts';
+import { findingOf, rowOf, searchFor, toolsOf, writeDays, writeServers } from '../audit/homes.ts';
+import { installPlugin } from '../changes/plugin-home.ts';
+import { captureClaude, offeredTools, startCaptureApi } from '../support/capture-api.mjs';
+import { lacksShared } from '../support/needs.ts';
+import { loopback } from '../support/remote-servers.ts';
+import { catalogServer, stubServer } from '../support/servers.mjs';
+import { scratch } from '../support/test-scratch.ts';
+
+const through = (name) => ({ name: 'mcp__mcptare__call_write_tool', input: { name, arguments: {} } });
+const hook = (matcher, command = 'true') => ({ matcher, hooks: [{ type: 'command', command }] });
+const linesOf = (s, file) => (existsSync(s.path(file)) ? s.read(file).trim().split('\n') : []);
+const called = (s) =>
+  linesOf(s, '~/calls').flatMap((line) => (line.includes('tools/call') ? JSON.parse(line).params.name : []));
+const logged = (s, tag, ...args) => ({ ...stubServer(tag, ...args), env: { STUB_LOG: s.path('~/calls') } });
+const mcp = (request) =>
+  Object.values(offeredTools(request))
+    .flat()
+    .filter((name: any, at, all) => name.startsWith('mcp__') && all.indexOf(name) === at);
+const directOf = ({ direct }) => Object.fromEntries(direct.map(({ name, reason }) => [name, reason]));
+
+describe.skipIf(lacksShared())('install', () => {
+  test('saves what it said in the real Claude Code, a denied tool cannot be run, and undo restores every byte', async () => {
+    const s = scratch();
+    const db = { ...logged(s, 'db', '--n', '3'), env: { STUB_LOG: '${LOG}', KEY: 'hunter22' } };
+    s.env.LOG = s.path('~/calls');
+    writeServers(s, { 'my.db': db, azure: catalogServer('azure') });
+    const permissions = { allow: ['mcp__my_db', 'mcp__mcptare'], deny: ['mcp__my_db__db_b'] };
+    s.write('~/.claude/settings.json', { permissions });
+    const before = await captureClaude(s);
+    const original = s.read('~/.claude.json');
+    expect(findingOf(await s.json(['audit']), 'gateway-pays').saving.tokens).toBeGreaterThan(4000);
+
+    const report = await s.json(['install', '--yes']);
+    expect(report).toMatchObject({ outcome: 'applied', servers: ['my.db', 'azure'], direct: [] });
+    expect(JSON.stringify(report)).not.toContain('hunter');
+    const [stored, ...others] = report.diff.map(({ file }) => file);
+    expect([statSync(stored).mode & 0o777, s.read(stored).includes('${LOG}'), others]).toEqual([
+      0o600,
+      true,
+      [s.path('~/.claude.json')],
+    ]);
+    expect((await s.json(['undo', '--dry-run'])).undone.files.map(({ outcome }) => outcome)).toEqual([
+      'deleted',
+      'restored',
+    ]);
+    await s.json(['undo']);
+    expect([s.read('~/.claude.json'), existsSync(stored)]).toEqual([original, false]);
+
+    await s.json(['install', '--yes']);
+    s.write('.claude/settings.local.json', { permissions: { deny: ['mcp__my_db__db_c'] } });
+    const calls = [
+      through('my_db__db_a'),
+      through('my_db__db_b'),
+      through('my_db__db_c'),
+      { name: 'mcp__my_db__db_b' },
+    ];
+    const after = await captureClaude(s, { script: [calls] });
+    expect(called(s)).toEqual(['db_a']);
+    expect(mcp(after.request).sort()).toEqual(
+      ['call_tool', 'call_write_tool', 'search_tools'].map((name) => `mcp__mcptare__${name}`),
+    );
+    const counter = await loadCounter(s.host, findModel(before.request.model));
+    const saved = countRequest(before.request, counter) - countRequest(after.request, counter);
+    expect(Math.abs(saved / report.saving.tokens - 1)).toBeLessThan(0.02);
+
+    const audit = await s.json(['audit']);
+    expect(rowOf(audit, 'my.db')).toMatchObject({ status: 'connected', residentTokens: 0 });
+    expect(rowOf(audit, 'my.db').tools.map(({ loading }) => loading)).toEqual(['deferred', 'removed', 'removed']);
+    expect(rowOf(audit, 'my.db').tools[0].calls).toBe(1);
+    expect([audit.totals.mcpTokens, rowOf(audit, 'mcptare').verdict]).toEqual([report.tokensAfter, 'keep']);
+    expect(audit.findings.map(({ rule }) => rule).filter((rule) => /gateway|always|observed/.test(rule))).toEqual([]);
+    expect((await s.json(['install'])).outcome).toBe('nothing-to-change');
+    expect((await s.run(['check', '--budget', '1000'])).code).toBe(0);
+  });
+
+  test('in direct mode, rules and hooks apply under the new names', async () => {
+    const s = scratch();
+    writeServers(s, { db: logged(s, 'db', '--n', '4') });
+    s.write('~/.claude/settings.json', {
+      permissions: { allow: ['mcp__db__db_a', 'mcp__db__db_b', 'mcp__db__db_c'], deny: ['mcp__db__db_b'] },
+      hooks: { PreToolUse: [hook('Bash|mcp__db__.*_c', 'exit 2')] },
+    });
+    expect((await s.json(['install', '--yes', '--mode', 'direct'])).outcome).toBe('not-worthwhile');
+    const report = await s.json(['install', '--yes', '--mode', 'direct', '--force']);
+    expect(JSON.parse(s.read('.claude/settings.local.json'))).toEqual({
+      permissions: { allow: ['mcp__mcptare__db__db_a', 'mcp__mcptare__db__db_c'], deny: ['mcp__mcptare__db__db_b'] },
+      hooks: { PreToolUse: [hook('mcp__mcptare__db__.*_c', 'exit 2')] },
+    });
+    await captureClaude(s, { script: [[...'abcd'].map((end) => ({ name: `mcp__mcptare__db__db_${end}` }))] });
+    expect(called(s)).toEqual(['db_a']);
+    expect(report.saving.tokens).toBeLessThan(0);
+  });
+
+  test('leaves a server direct when something would be lost, and says what', async () => {
+    const s = scratch();
+    const { url } = await loopback((_, response) => response.writeHead(401, { 'www-authenticate': 'Bearer' }).end());
+    const plain = ['free', 'hooked', 'scripted', 'ruled', 'agents', 'plugged', 'kept'];
+    writeServers(s, {
+      ...Object.fromEntries(plain.map((name) => [name, stubServer(name)])),
+      pinned: { ...stubServer('pinned'), alwaysLoad: true },
+      signed: { type: 'http', url },
+      broken: { command: 'no-such-program' },
+    });
+    s.write('.mcp.json', { mcpServers: { team: stubServer('team') } });
+    s.write('~/guard.sh', 'grep -q mcp__scripted__scripted_a && exit 2');
+    s.write('~/.claude/agents/a.md', '---\nname: a\ndisallowedTools: mcp__agents__agents_a\n---\nUse mcp__free.');
+    const plugin = installPlugin(s, { rooted: stubServer('p', '${CLAUDE_PLUGIN_ROOT}'), twin: stubServer('free') });
+    s.write('~/mk/pl/hooks/hooks.json', { hooks: { PostToolUse: [hook('mcp__plugged__.*')] } });
+    s.write('~/.claude/settings.json', {
+      ...plugin,
+      permissions: { deny: ['mcp__ruled__ruled_a(x:1)'] },
+      hooks: { PreToolUse: [hook('mcp__hooked__hooked_a'), hook('*', 'sh "$HOME/guard.sh"')] },
+    });
+    const report = await s.json(['install', '--yes', '--force', '--keep', 'kept']);
+    expect(report.servers).toEqual(['free']);
+    const words = {
+      hooked: 'PreToolUse hook',
+      scripted: 'PreToolUse hook',
+      plugged: 'PostToolUse hook',
+      ruled: 'rule on its arguments',
+      agents: 'a.md names it',
+      kept: 'you asked',
+      pinned: 'alwaysLoad',
+      signed: 'mcptare login',
+      broken: 'no-such-program',
+      team: 'not approved',
+      'plugin:pl:rooted': "plugin's folder",
+    };
+    expect(directOf(report)).toEqual(
+      Object.fromEntries(Object.entries(words).map(([name, text]) => [name, expect.stringContaining(text)])),
+    );
+    expect(JSON.parse(s.read('~/.claude.json')).projects[s.project].disabledMcpServers).toEqual([
+      'free',
+      'plugin:pl:twin',
+    ]);
+  });
+
+  test('declines for a small stack, and where a policy would block the gateway', async () => {
+    const s = scratch();
+    writeServers(s, ['a', 'b']);
+    const original = s.read('~/.claude.json');
+    expect(await s.run(['install', '--yes'])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('would not pay'),
+    });
+    s.write('~/.claude/settings.json', { allowedMcpServers: [{ serverName: 'a' }] });
+    expect(await s.run(['install', '--yes', '--force'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('allowedMcpServers'),
+    });
+    expect(s.read('~/.claude.json')).toBe(original);
+  });
+
+  test('is recommended for a route with no Tool Search, and not for a setting that turned it off', async () => {
+    const s = scratch();
+    writeServers(s, { playwright: catalogServer('playwright') });
+    const advised = async (env) => findingOf(await s.json(['audit'], { env }), 'gateway-pays') !== undefined;
+    expect(await advised({ ENABLE_TOOL_SEARCH: 'false' })).toBe(false);
+    expect(await advised({ ENABLE_TOOL_SEARCH: 'false', ANTHROPIC_BASE_URL: 'http://127.0.0.1:1' })).toBe(true);
+  });
+
+  test('pins a tool that most conversations search for', async () => {
+    const s = scratch();
+    writeServers(s, { db: stubServer('db'), azure: catalogServer('azure') });
+    const [daily, rare] = toolsOf('db');
+    writeDays(s, {
+      days: 10,
+      announced: [daily, rare],
+      calls: (day) => [searchFor(daily), daily, ...(day ? [] : [rare])],
+    });
+    const { pin, saving } = await s.json(['install', '--dry-run']);
+    expect([pin, saving.moneyPerMonth > 0]).toEqual([['db__db_a'], true]);
+  });
+
+  test('a later hook or entry is noticed and taken up, and fixes and profiles reach behind the gateway', async () => {
+    const s = scratch();
+    writeServers(s, Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [name, logged(s, name)])));
+    await s.json(['install', '--yes', '--force']);
+    const config = JSON.parse(s.read('~/.claude.json'));
+    config.mcpServers.b = logged(s, 'new');
+    s.write('~/.claude.json', config);
+    s.write('~/.claude/settings.json', { hooks: { PreToolUse: [hook('mcp__a__.*')] } });
+    const { findings } = await s.json(['doctor']).catch(() => s.json(['audit']));
+    expect(findings.filter(({ rule }) => rule === 'gateway-outdated')).toMatchObject([
+      { server: 'a', severity: 'error' },
+      { server: 'b', severity: 'warning' },
+    ]);
+    expect((await s.json(['install', '--yes'])).servers).toEqual(['b', 'c', 'd']);
+    await s.json(['fix', '--disable', 'c', '--yes']);
+    await s.json(['profile', 'create', 'p', 'a', 'b', 'c']);
+
+    const api = await startCaptureApi({
+      script: [[{ name: 'mcp__a__a_a' }], ['b__new_a', 'c__c_a', 'd__d_a'].map(through)],
+    });
+    s.write('.claude/settings.local.json', {
+      permissions: { allow: ['mcp__mcptare', ...[...'abcd'].map((name) => `mcp__${name}`)] },
+    });
+    await s.run(['run', 'p', '--', '-p', 'hi'], { env: api.env }).finally(api.close);
+    expect(called(s)).toEqual(['a_a', 'new_a']);
+  });
+});

@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { readClient } from '../../src/clients/read-client.ts';
+import { findingOf, rowOf } from '../audit/homes.ts';
+import { samplesOf } from '../clients/samples.ts';
+import { lacksShared } from '../support/needs.ts';
+import { catalogServer, stubServer } from '../support/servers.mjs';
+import { scratch } from '../support/test-scratch.ts';
+
+const samples = samplesOf(stubServer);
+const commentsOf = (text) => text.match(/(?<= |^)(?:\/\/|#) .*/gm);
+
+/** Starts the gateway as the client would: from its own entry, with its references filled in. */
+async function startGateway(s, client) {
+  const { command, args, env } = readClient(s.host, client).servers.find(({ name }) => name === 'mcptare')!
+    .config as any;
+  const connection = new Client({ name: 'test', version: '1' });
+  const inherited = { HOME: s.home, PATH: s.env.PATH, STUB_LOG: s.path('~/log') };
+  await connection.connect(new StdioClientTransport({ command, args, cwd: s.project, env: { ...inherited, ...env } }));
+  onTestFinished(() => connection.close());
+  return (name) => connection.callTool({ name: 'call_write_tool', arguments: { name, arguments: {} } });
+}
+
+describe.skipIf(lacksShared())('other clients', () => {
+  test.each(Object.entries(samples))('%s: audit, install and undo', async (client: any, { paths, text }) => {
+    const s = scratch();
+    Object.assign(s.env, { TOKEN: 's3cret', PROBE: 's3cret' });
+    const saved = text.replaceAll('\n', '\r\n');
+    const file = s.write(`~/${paths[process.platform]}`, saved);
+    const loadings = (audit) => rowOf(audit, 'local').tools.map(({ loading }) => loading === 'removed');
+    const before = await s.json(['audit', '--client', client]);
+    expect(rowOf(before, 'local')).toMatchObject({ status: 'connected', verdict: 'unknown', calls: null });
+    const hidesSecond = /local_[ab]/.test(text);
+    expect(loadings(before)).toEqual([false, hidesSecond]);
+
+    const report = await s.json(['install', '--client', client, '--yes', '--force']);
+    expect(report.servers).toEqual(['local']);
+    expect(JSON.stringify([before, report])).not.toContain('s3cret');
+    expect(commentsOf(s.read(file))).toEqual(commentsOf(saved));
+    expect(s.read(file)).not.toMatch(/[^\r]\n/);
+    expect(s.read(report.diff[0].file).includes('s3cret')).toBe(text.includes('s3cret'));
+
+    const call = await startGateway(s, client);
+    const results = [await call('local__local_a'), await call('local__local_b')];
+    expect(results.map(({ isError }) => Boolean(isError))).toEqual([false, hidesSecond]);
+    expect(JSON.parse(s.read('~/log').split('\n')[0])).toMatchObject({ tag: 'local', probe: 's3cret' });
+
+    const after = await s.json(['audit', '--client', client]);
+    expect([loadings(after), after.totals.mcpTokens]).toEqual([loadings(before), report.tokensAfter]);
+    expect((await s.json(['install', '--client', client])).outcome).toBe('nothing-to-change');
+    await s.json(['undo']);
+    expect([s.read(file), existsSync(report.diff[0].file)]).toEqual([saved, false]);
+  });
+
+  test('says that usage is unknown, never 0, and recommends the gateway (codeburn 308)', async () => {
+    const s = scratch();
+    s.write('~/.codeium/windsurf/mcp_config.json', { mcpServers: { azure: catalogServer('azure') } });
+    const { stdout } = await s.run(['--client', 'Windsurf']);
+    expect(stdout).toContain('azure: usage unknown');
+    expect(stdout).toContain('at most 100 at once');
+    const audit = await s.json(['--client', 'windsurf']);
+    expect([audit.basis, findingOf(audit, 'gateway-pays').saving.tokens > 100_000]).toEqual(['estimated', true]);
+    expect((await s.json(['audit'])).notes).toEqual([expect.stringContaining('Windsurf (1 server)')]);
+    expect(await s.run(['--client', 'emacs'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('cursor, vscode'),
+    });
+  });
+
+  test("keeps a server direct when a setting would be lost, and one server's secret from the others", async () => {
+    const s = scratch();
+    s.env.TOKEN = 's3cret';
+    const mcpServers = {
+      nosy: { command: 'sh', args: ['-c', `env > ${s.home}/env; exec node "${stubServer('').args[0]}" nosy`] },
+      keyed: { ...stubServer('keyed'), env: { PROBE: '$TOKEN' } },
+      odd: { ...stubServer('odd'), authProviderType: 'google_credentials' },
+      ruled: stubServer('ruled'),
+    };
+    s.write('~/.gemini/settings.json', { mcpServers });
+    s.write('~/.gemini/policies/mine.toml', '[[rule]]\nmcpName = "ruled"\ndecision = "deny"');
+    s.write('.gemini/settings.json', { mcpServers: { team: stubServer('team') } });
+    const { servers, direct } = await s.json(['install', '--client', 'gemini-cli', '--yes', '--force']);
+    expect([servers, direct.map(({ name }) => name)]).toEqual([
+      ['nosy', 'keyed'],
+      ['odd', 'ruled', 'team'],
+    ]);
+    s.write('~/env', '');
+    await (
+      await startGateway(s, 'gemini-cli')
+    )('nosy__nosy_a');
+    expect(s.read('~/env')).toContain('HOME=');
+    expect(s.read('~/env')).not.toContain('s3cret');
+  });
+});
