@@ -79,7 +79,8 @@ export function predictScenario(
     };
   };
   const failing = setup.servers.filter(
-    ({ name, state, behindGateway }) => state === 'active' && !behindGateway && defers && options.failing?.includes(name),
+    ({ name, state, behindGateway }) =>
+      state === 'active' && !behindGateway && defers && options.failing?.includes(name),
   );
   const refused = servers.flatMap(({ tools }) => tools).filter(({ removed }) => removed === 'invalid-schema');
   const notices = setup.behaviour.addsNotices

@@ -21,7 +21,7 @@ export function keepsTool({ includeTools, excludeTools }: GatewayServer, tool: s
   return (!includeTools || includeTools.includes(tool)) && !excludeTools?.includes(tool);
 }
 
-const serversFileVersion = 1;
+export const serversFileVersion = 1;
 
 /** A bad entry costs only its own server, and is among the `warnings`. */
 export async function readServersFile(
