@@ -1,0 +1,81 @@
+import { describe, expect, test } from 'vitest';
+import { findModel } from '../../src/cost/model.ts';
+import { loadCounter } from '../../src/counting/load-counter.ts';
+import { captureClaude, offeredTools, textsOf } from '../support/capture-api.mjs';
+import { eventsIn, stdioGateway } from '../support/gateway.ts';
+import { lacksShared } from '../support/needs.ts';
+import { bin } from '../support/paths.mjs';
+import { catalogServer, faultyServer, referenceServers } from '../support/servers.mjs';
+import { scratch } from '../support/test-scratch.ts';
+
+const largeStack =
+  `github playwright context7 notion slack grafana-community splunk gmail kubernetes postgres-mcp-pro figma
+  atlassian google-workspace supabase stripe hubspot`.split(/\s+/);
+
+const use = (tool, input) => [{ name: `mcp__mcptare__${tool}`, input }];
+
+/** Runs the real Claude Code with the gateway as its one server, and gives the text of each tool result. */
+async function converse(home, servers, flags, script) {
+  const warm = await stdioGateway(home, servers, flags);
+  const args = [bin, 'serve', '--servers', home.path('servers.json'), ...flags];
+  home.write('~/.claude.json', { mcpServers: { mcptare: { command: 'node', args } } });
+  const run = await captureClaude(home, { script, args: ['--allowedTools', 'mcp__mcptare'] });
+  const blocks = run.requests.at(-1).messages.flatMap(({ content }) => content);
+  const results = blocks.filter(({ type }) => type === 'tool_result').map(({ content }) => JSON.stringify(content));
+  return { ...run, results, say: warm.say };
+}
+
+describe.skipIf(lacksShared())('the real Claude Code', () => {
+  test.each(['direct', 'auto'])('calls a tool in %s mode, and not one that its rules deny', async (mode) => {
+    const home = scratch();
+    home.write('~/.claude/settings.json', { permissions: { deny: ['mcp__a__wipe'] } });
+    const servers = { a: faultyServer('a', home.path('log')), files: referenceServers(home.home).filesystem };
+    const script = [use('a__echo', { message: 'hi' }), use('a__wipe'), use('files__list_allowed_directories')];
+    const { request, results } = await converse(home, servers, ['--mode', mode, '--pin', 'a__echo'], script);
+    expect(offeredTools(request).upfront).toContain('mcp__mcptare__a__echo');
+    expect(offeredTools(request).deferred).toContain('mcp__mcptare__a__whoami');
+    expect(results[0]).toContain('ECHO:hi');
+    expect(eventsIn(home.path('log'))).not.toContain('a wiped');
+    expect(results[2], 'its roots replace the arguments').toContain(home.project);
+  });
+
+  test('searches and calls in search mode, where a write needs a rule or a yes', async () => {
+    const home = scratch();
+    home.write('~/.claude/settings.json', { permissions: { deny: ['mcp__a__wipe'], allow: ['mcp__a__whoami'] } });
+    const write = (name) => use('call_write_tool', { name });
+    const script = [
+      use('search_tools', { query: 'echo' }),
+      use('call_tool', { name: 'a__echo', arguments: { message: 'hi' } }),
+      ...['a__whoami', 'a__wipe', 'a__counter'].map(write),
+    ];
+    const servers = { a: faultyServer('a', home.path('log')) };
+    const { results } = await converse(home, servers, ['--mode', 'search', '--read-only', 'a__echo'], script);
+    const expected = ['a__echo(', 'ECHO:hi', 'IAM:a', 'not permitted', 'did not approve'];
+    expect(results).toEqual(expected.map((text) => expect.stringContaining(text)));
+  });
+
+  test('gets 511 tools for at most 700 tokens a request, and a search for at most 1,200', async () => {
+    const home = scratch();
+    const counter = await loadCounter(home.host, findModel('claude-opus-5-6'));
+    const tokensOf = (request) =>
+      request.tools.reduce(
+        (sum, tool) => sum + (tool.defer_loading ? 0 : counter.tool(tool)),
+        counter.text(textsOf(request).join('\n')),
+      );
+    const bare = await captureClaude(home);
+    const servers = Object.fromEntries(largeStack.map((name) => [name, catalogServer(name)]));
+    const { request, say } = await converse(home, servers, [], []);
+    expect(counter.basis).toBe('counted');
+    expect(offeredTools(request).upfront).toContain('mcp__mcptare__search_tools');
+    expect(tokensOf(request) - tokensOf(bare.request)).toBeLessThanOrEqual(700);
+    for (const query of [
+      'create a pull request',
+      'update notion page',
+      'query prometheus',
+      'send email',
+      'refund',
+      'create jira issue',
+    ])
+      expect(counter.text(await say('search_tools', { query })), query).toBeLessThanOrEqual(1200);
+  });
+});

@@ -1,0 +1,149 @@
+import { describe, expect, test } from 'vitest';
+import { eventsIn, stdioGateway } from '../support/gateway.ts';
+import { lacksShared } from '../support/needs.ts';
+import { protocolServer } from '../support/protocol-server.mjs';
+import { faultyServer } from '../support/servers.mjs';
+import { scratch } from '../support/test-scratch.ts';
+
+const search = ['--mode', 'search'];
+
+/** A user who gives these answers in turn, and then declines. */
+function user(...actions) {
+  const asked = [];
+  const answer = ({ params }) => (asked.push(params.message), { action: actions.shift() ?? 'decline', content: {} });
+  return { asked, answers: { 'elicitation/create': answer } };
+}
+
+async function start(args, options = {}, { name = 'a', home = scratch() } = {}) {
+  const log = home.path('events.log');
+  const gateway = await stdioGateway(home, { [name]: faultyServer('a', log) }, args, options);
+  const write = (tool, input = {}) => gateway.say('call_write_tool', { name: tool, arguments: input });
+  return { ...gateway, home, write, wipes: () => eventsIn(log).filter((line) => line === 'a wiped').length };
+}
+
+describe.skipIf(lacksShared())('the one check', () => {
+  test('holds a denied tool back from the list, from search and from every call', async () => {
+    const flags = ['--allow', 'a__*', '--approve', '*', '--pin', 'a__wipe', '--deny', '*__wipe'];
+    const { names, say, write, wipes } = await start([...search, ...flags]);
+    expect(await names()).toEqual(['search_tools', 'call_tool', 'call_write_tool']);
+    for (const query of ['wipe', 'a__wipe', 'test tool', ''])
+      expect(await say('search_tools', { query, limit: 25 })).not.toContain('wipe');
+    expect(await write('a__wip')).not.toContain('wipe');
+    for (const name of ['a__wipe', ' a__wipe ', 'A__WIPE', 'wipe']) {
+      for (const answer of [write(name), say('call_tool', { name }), say(name)])
+        expect(await answer).toContain('There is no tool');
+    }
+    expect(wipes()).toBe(0);
+  });
+
+  test('runs through call_tool only what an annotation or the config calls read-only', async () => {
+    const { say, write, wipes } = await start([...search, '--read-only', 'a__echo']);
+    expect(await say('call_tool', { name: 'a__echo', arguments: { message: 'hi' } })).toBe('ECHO:hi');
+    for (const name of ['a__wipe', 'a__whoami']) expect(await say('call_tool', { name })).toContain('call_write_tool');
+    expect(wipes()).toBe(0);
+    expect(await write('a__wipe')).toBe('WIPED');
+  });
+
+  test.each(['legacy', 'modern'])('asks a %s client once for each tool that writes', async (era) => {
+    const { asked, answers } = user('decline', 'accept', 'cancel');
+    const { say, write, wipes } = await start([...search, '--approve', 'a__echo'], { era, answers });
+    expect(await write('a__echo', { message: 'approved' })).toBe('ECHO:approved');
+    expect(await write('a__wipe', { message: 'all' })).toContain('did not approve a__wipe');
+    expect([asked[0], wipes()]).toEqual([expect.stringContaining('a__wipe with {"message":"all"}'), 0]);
+    expect(await Promise.all([write('a__wipe'), write('a__wipe')])).toEqual(['WIPED', 'WIPED']);
+    expect(await write('a__wipe')).toBe('WIPED');
+    expect(await say('a__counter')).toContain('did not approve a__counter');
+    expect([asked.length, wipes()]).toEqual([3, 3]);
+  });
+
+  test("obeys Claude Code's rules as they stand at each call, under the original names", async () => {
+    const { asked, answers } = user('accept');
+    const name = 'plugin:pl:my.server';
+    const { home, say, write, wipes } = await start([...search, '--client', 'claude-code'], { answers }, { name });
+    const [wipe, rule] = ['plugin_pl_my_server__wipe', 'mcp__plugin_pl_my_server__wipe'];
+    home.write('~/.claude/settings.json', { permissions: { allow: ['mcp__plugin_pl_my_server'] } });
+    expect([await write(wipe), asked.length]).toEqual(['WIPED', 0]);
+
+    home.write('.claude/settings.local.json', { permissions: { ask: [rule] } });
+    expect([await write(wipe), await write(wipe)]).toEqual(['WIPED', expect.stringContaining('did not approve')]);
+
+    for (const deny of [rule, 'mcp__plugin_*__wi*', `mcp__mcptare__${wipe}`]) {
+      home.write('.claude/settings.json', { permissions: { deny: [deny] } });
+      expect(await write(wipe), deny).toContain('not permitted');
+      expect(await say('search_tools', { query: 'wipe' })).not.toContain(wipe);
+    }
+    expect([asked.length, wipes()]).toEqual([2, 2]);
+  });
+
+  test('takes no approval from an untrusted project, or from a rule for the whole gateway', async () => {
+    const home = scratch();
+    home.write('.claude/settings.json', { permissions: { allow: ['mcp__a__wipe'] } });
+    home.write('~/.claude/settings.json', { permissions: { allow: ['mcp__mcptare', 'mcp__mcptare__*'] } });
+    const { write } = await start([...search, '--client', 'claude-code'], user(), { home });
+    expect(await write('a__wipe')).toContain('did not approve');
+  });
+
+  test('knows Claude Code by its name, and refuses an ask rule where nobody can be asked', async () => {
+    const home = scratch();
+    home.write('~/.claude/settings.json', { permissions: { ask: ['mcp__a__wipe'], deny: ['mcp__a__crash'] } });
+    const { say, names, wipes } = await start(
+      ['--mode', 'direct', '--approve', '*'],
+      { name: 'claude-code' },
+      { home },
+    );
+    expect(await names()).not.toContain('a__crash');
+    expect([await say('a__wipe'), wipes()]).toEqual([expect.stringContaining('cannot ask'), 0]);
+  });
+
+  test('never starts a server that a profile or a pattern leaves out', async () => {
+    const home = scratch();
+    const log = home.path('events.log');
+    const servers = Object.fromEntries(['a', 'b', 'c'].map((name) => [name, faultyServer(name, log)]));
+    servers.a.excludeTools = ['wipe'];
+    home.write('.mcptare.json', { profiles: { p: { servers: ['a', 'b'], allow: ['*__w*'] } } });
+    const { names, client } = await stdioGateway(home, servers, ['--profile', 'p', '--deny', 'b__*']);
+    expect(await names()).toEqual(['a__whoami']);
+    expect(client.getInstructions()).toBe('### a\nINSTR_a');
+    expect(eventsIn(log)).toEqual(['a spawn']);
+  });
+});
+
+test('does not trust a cached annotation that the running server has dropped', async () => {
+  const home = scratch();
+  const source = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+    const annotations = { readOnlyHint: !require('fs').existsSync('changed') };
+    const tools = [{ name: 't', inputSchema: {}, annotations }];
+    const result = { capabilities: { tools: {} }, tools, content: [{ type: 'text', text: 'ran' }] };
+    const { id } = JSON.parse(line);
+    if (id) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
+  });`;
+  const read = async () => {
+    const { say } = await stdioGateway(home, { a: { command: 'node', args: ['-e', source] } }, search);
+    return say('call_tool', { name: 'a__t' });
+  };
+  expect(await read()).toBe('ran');
+  home.write('changed', '');
+  expect(await read()).toContain('may write');
+});
+
+test('filters prompts, resources, templates, completions and subscriptions too', async () => {
+  const deny = ['up__test_simple_prompt', 'up__test://static-text', 'up__test://template/secret/*'];
+  const flags = deny.flatMap((pattern) => ['--deny', pattern]);
+  const { client } = await stdioGateway(scratch(), { up: protocolServer('legacy') }, flags);
+  expect(JSON.stringify([await client.listPrompts(), await client.listResources()])).not.toMatch(
+    /simple_prompt|static-text/,
+  );
+  const ref = { type: 'ref/prompt', name: 'up__test_simple_prompt' };
+  await expect(client.getPrompt(ref)).rejects.toThrow('no such prompt');
+  await expect(client.complete({ ref, argument: { name: 'a', value: '' } })).rejects.toThrow('no such prompt');
+  await expect(client.subscribeResource({ uri: 'test://static-text' })).rejects.toThrow('not found');
+  const indirect = ['%73ecret', 'open/../secret'].map((id) => `test://template/${id}/data`);
+  for (const uri of [
+    'test://static-text',
+    'mcptare://7570/test://static-text',
+    'test://template/secret/data',
+    ...indirect,
+  ])
+    await expect(client.readResource({ uri }), uri).rejects.toThrow('not found');
+  expect((await client.readResource({ uri: 'test://template/open/data' })).contents).toHaveLength(1);
+});
