@@ -21,8 +21,8 @@ const command = resolve(process.argv[2] ?? claude);
 const table = join(root, 'src/claude-code/builtin-sizes.json');
 const scratch = createScratch();
 
-async function firstRequest(model, search, mcpServers) {
-  const args = ['--model', model, '--mcp-config', JSON.stringify({ mcpServers })];
+async function firstRequest(model, search, mcpServers, ...more) {
+  const args = ['--model', model, '--mcp-config', JSON.stringify({ mcpServers }), ...more];
   const { request, stderr } = await captureClaude(scratch, { command, args, env: { ENABLE_TOOL_SEARCH: search } });
   if (!request) throw new Error(`Claude Code sent no request: ${stderr}`);
   return request;
@@ -36,7 +36,8 @@ async function measure(version, model) {
   const alone = await firstRequest(model, 'false', {});
   const off = await firstRequest(model, 'false', servers);
   const on = await firstRequest(model, 'true', servers);
-  return { ...deriveSizes({ alone, off, on, server }, version, counter), basis: undefined };
+  const noBash = await firstRequest(model, 'false', {}, '--disallowedTools', 'Bash');
+  return { ...deriveSizes({ alone, off, on, noBash, server }, version, counter), basis: undefined };
 }
 
 try {

@@ -11,6 +11,8 @@ export type BuiltinSizes = {
   deferrable: Record<string, number>;
   /** Sent only when a server offers resources. */
   resources: Record<string, number>;
+  /** Sent only when Bash is not, or when a list of tools names them. */
+  withoutBash?: Record<string, number>;
   /** The rest of a first request: frame, preamble, system prompt and reminders. */
   system: number;
   /** The heading above the names of deferred tools. */

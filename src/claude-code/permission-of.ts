@@ -2,6 +2,11 @@ import { matchesPattern } from '../catalog/pattern.ts';
 import type { PermissionRule, Permissions } from './setup.ts';
 import { wirePrefix } from './wire-name.ts';
 
+const FORMER_NAMES = new Map([
+  ['Task', 'Agent'],
+  ['KillShell', 'TaskStop'],
+]);
+
 /** What the rules say of a whole tool. Deny beats ask, and ask beats allow, whichever file holds them. */
 export function permissionOf(
   permissions: Permissions,
@@ -27,7 +32,8 @@ function covers({ rule, behaviour }: PermissionRule, wireName: string, server: s
   // A server's name can hold `__`, so the wire name alone does not show where it ends.
   if (server !== undefined && `${rule}__` === wirePrefix(server)) return true;
   const isMcp = rule.startsWith('mcp__');
-  const name = isMcp ? rule : rule.replace(/\(\*?\)$/, '');
+  const written = isMcp ? rule : rule.replace(/\(\*\)$/, '');
+  const name = FORMER_NAMES.get(written) ?? written;
   if (name.includes('(')) return false;
   if (!name.includes('*')) {
     const namesServer = isMcp && !name.includes('__', 'mcp__'.length);

@@ -20,6 +20,8 @@ export type SetupFile = {
   fault?: { message: string; line?: number; column?: number };
   /** Milliseconds since the epoch. Claude Code rewrites the `global` file all the time. */
   modifiedAt?: number;
+  /** Claude Code reads it, but mcptare edits only UTF-8. */
+  utf16?: boolean;
   /** The parsed content, even of a void file where it can be made out. It can hold secrets. */
   content?: JsonObject;
 };

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { countRequest } from '../../src/cost/count-request.ts';
 import { findModel } from '../../src/cost/model.ts';
 import { loadCounter } from '../../src/counting/load-counter.ts';
-import { captureClaude } from '../support/capture-api.mjs';
+import { captureClaude, offeredTools } from '../support/capture-api.mjs';
 import { lacksShared } from '../support/needs.ts';
 import { referenceServers } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
@@ -47,6 +47,21 @@ describe.skipIf(lacksShared())('the audit against the request of the real Claude
     const loaded = requests[1].tools.filter(({ name }) => name in sent).map((tool) => [tool.name, counter.tool(tool)]);
     const audited = audit.servers.flatMap(({ tools }) => tools).map((tool) => [tool.wireName, tool.definitionTokens]);
     expect(Object.fromEntries(audited)).toEqual(Object.fromEntries(loaded));
+  });
+
+  it('reads UTF-16 settings, former names of tools, and what takes the place of a denied Bash', async () => {
+    const home = scratch();
+    const settings = { permissions: { deny: ['Task', 'KillShell', 'Bash', 'WebFetch()', 'workflow'] } };
+    home.write('~/.claude/settings.json', Buffer.from(`\uFEFF${JSON.stringify(settings)}`, 'utf16le'));
+    const { upfront, deferred } = offeredTools((await captureClaude(home)).request);
+    const tools = (await home.json(['audit'])).builtins.flatMap((group) => group.tools);
+    const named = (loading) =>
+      tools
+        .filter((tool) => tool.loading === loading)
+        .map(({ name }) => name)
+        .sort();
+    expect([named('upfront'), named('deferred')]).toEqual([upfront.sort(), deferred.sort()]);
+    expect(upfront).not.toContain('Bash');
   });
 
   it.for(['false', 'true'])(

@@ -39,6 +39,13 @@ describe('what keeps Tool Search off', () => {
     ['two settings', { [USER]: search('off', { [BETAS]: '1' }) }, {}, ['betas-disabled', 'setting-off'], true],
     ['an own deny rule', { [USER]: { permissions: { deny: ['ToolSearch'] } } }, {}, ['tool-denied'], true],
     ["a team's deny rule", { [PROJECT]: { permissions: { deny: ['ToolSearch'] } } }, {}, ['tool-denied'], false],
+    [
+      'a UTF-16 file',
+      { [USER]: Buffer.from(`\uFEFF${JSON.stringify(search('no'))}`, 'utf16le') },
+      {},
+      ['setting-off'],
+      false,
+    ],
     ['the shell', {}, { ENABLE_TOOL_SEARCH: 'false' }, ['setting-off'], false],
     ['a file and the shell', { [USER]: search('false') }, { [BETAS]: '1' }, ['betas-disabled', 'setting-off'], false],
     ['managed settings', { '../../managed/managed-settings.json': search('false') }, {}, ['setting-off'], false],
@@ -100,6 +107,12 @@ describe('config that does not do what its author thinks', () => {
       'unset-variable:a',
       'NOPE, which is',
       3,
+    ],
+    [
+      { [USER]: { permissions: { deny: ['workflow', 'Bash(rm *)'] } } },
+      'ineffective-deny:workflow',
+      'removes no tool',
+      4,
     ],
     [{ [USER]: search('disabled') }, 'unknown-value', 'takes it for true', 3],
   ])('%j', async ([files, id, words, line]) => {

@@ -11,15 +11,16 @@ export function ineffectiveDeny(snapshot: Snapshot): Finding[] {
 }
 
 function misspeltRules({ setup, scenario }: Snapshot): Finding[] {
-  const rules = setup.permissions.rules.filter(({ behaviour, rule }) => behaviour === 'deny' && /^mcp__/i.test(rule));
+  const rules = setup.permissions.rules.filter(({ behaviour }) => behaviour === 'deny');
   if (rules.length === 0) return [];
   const names = scenario.servers.flatMap(({ name, tools }) => {
     const offered = tools.filter(({ loading }) => loading !== 'removed').map(({ wireName }) => wireName);
     return offered.length > 0 ? [wirePrefix(name).slice(0, -2), ...offered] : [];
   });
-  const spellings = new Map(names.map((name) => [name.toLowerCase(), name]));
+  const builtins = scenario.builtins.filter(({ loading }) => loading !== 'removed').map(({ name }) => name);
+  const spellings = new Map([...names, ...builtins].map((name) => [name.toLowerCase(), name]));
   return [...new Map(rules.map((rule) => [rule.rule, rule])).values()].flatMap((rule): Finding[] => {
-    const meant = spellings.get(mangle(rule.rule.replace(/(__\*|\(\*?\))$/, '')).toLowerCase());
+    const meant = spellings.get(mangle(rule.rule.trim().replace(/(__\*|\(\*?\))$/, '')).toLowerCase());
     if (!meant || [meant, `${meant}__*`].includes(rule.rule)) return [];
     return [
       {

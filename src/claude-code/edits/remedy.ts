@@ -13,6 +13,8 @@ export function byHand(instruction: string): Remedy {
 
 /** Edits, unless Claude Code ignores one of their files: then they would do nothing. */
 export function byEdits(setup: Setup, edits: Edit[]): Remedy {
+  const wide = setup.files.find(({ file, utf16 }) => utf16 && edits.some((edit) => edit.file === file));
+  if (wide) return byHand(`First save ${wide.file} as UTF-8: mcptare does not edit UTF-16.`);
   const ignored = edits.map(({ file }) => voidFile(setup, file)).find(Boolean);
   if (!ignored) return { edits, manual: [] };
   const place = [ignored.file, ignored.fault?.line, ignored.fault?.column].filter(Boolean).join(':');

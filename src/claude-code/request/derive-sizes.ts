@@ -3,7 +3,7 @@ import type { Counter } from '../../cost/counter.ts';
 import type { BuiltinSizes } from '../builtin-sizes.ts';
 import { wireInstructions } from './wire-tool.ts';
 
-/** Three first requests of one Claude Code, from the same folder. */
+/** First requests of one Claude Code, from the same folder. */
 export type SizeSamples = {
   /** Tool Search off, and no server. */
   alone: MessagesRequest;
@@ -11,10 +11,16 @@ export type SizeSamples = {
   off: MessagesRequest;
   /** Tool Search on, with that server. */
   on: MessagesRequest;
+  /** Tool Search off, no server, and Bash denied. */
+  noBash?: MessagesRequest;
   server: { name: string; instructions: string };
 };
 
-export function deriveSizes({ alone, off, on, server }: SizeSamples, version: string, counter: Counter): BuiltinSizes {
+export function deriveSizes(
+  { alone, off, on, noBash, server }: SizeSamples,
+  version: string,
+  counter: Counter,
+): BuiltinSizes {
   const sent = (request: MessagesRequest): RequestTool[] => (request.tools ?? []).filter((tool) => !tool.defer_loading);
   const isIn = (request: MessagesRequest, { name }: RequestTool): boolean =>
     sent(request).some((tool) => tool.name === name);
@@ -35,6 +41,7 @@ export function deriveSizes({ alone, off, on, server }: SizeSamples, version: st
     always: own(sent(on)),
     deferrable: own(deferred.filter((tool) => isIn(alone, tool))),
     resources: own(deferred.filter((tool) => !isIn(alone, tool))),
+    withoutBash: noBash && own(sent(noBash).filter((tool) => !isIn(alone, tool))),
     system: beyondTools(alone),
     namesHeader: beyondTools(on) - beyondTools(off) - names - deferral,
     deferral,

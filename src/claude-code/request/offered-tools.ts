@@ -64,14 +64,18 @@ export function builtinTools(setup: Setup, hasResources: boolean): (Offered & Pi
   const groups: BuiltinTool['group'][] = hasResources
     ? ['always', 'deferrable', 'resources']
     : ['always', 'deferrable'];
+  const isDenied = removingRules(setup.permissions, 'Bash').length > 0;
+  const standIns = Object.entries(sizes.withoutBash ?? {}).filter(
+    ([name]) => isDenied || setup.toolList?.tools.includes(name),
+  );
   return groups.flatMap((group) =>
-    Object.entries(sizes[group])
+    [...Object.entries(sizes[group]), ...(group === 'always' ? standIns : [])]
       .filter(([name]) => name !== 'WebSearch' || setup.provider !== 'bedrock')
       .map(([name, tokens]) => ({
         name,
         wireName: name,
         group,
-        removed: removalOf(setup, name),
+        removed: name === 'Monitor' && isDenied ? ('denied' as const) : removalOf(setup, name),
         pinned: group === 'always' ? ('built-in' as const) : undefined,
         sent: () => ({ definition: { tokens, basis: sizes.basis } satisfies Count }),
       })),

@@ -1,8 +1,7 @@
-import { readdirSync, statSync, type Stats } from 'node:fs';
+import { readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
-import { messageOf } from '../../error.ts';
+import { codeOf } from '../../error.ts';
 import { jsonFault, parseLeniently } from '../../system/parse-json.ts';
-import { readText } from '../../system/read-text.ts';
 import type { SetupFile } from '../setup.ts';
 import { rememberText } from './origin-in.ts';
 
@@ -17,11 +16,13 @@ export type ConfigFiles = {
   text(file: string): string | undefined;
 };
 
+type Loaded = { text?: string; fault?: string; modifiedAt?: number; utf16?: boolean };
+
 /** `overrides` holds texts that stand in for what is on disk. */
 export function configFiles(overrides: ReadonlyMap<string, string> = new Map()): ConfigFiles {
   const list: SetupFile[] = [];
 
-  function load(file: string): { text?: string; fault?: string; modifiedAt?: number } {
+  function load(file: string, kind?: SetupFile['kind']): Loaded {
     const override = overrides.get(file);
     if (override !== undefined) return { text: override.replace(/^\uFEFF/, '') };
     const stats = statOf(file);
@@ -30,9 +31,12 @@ export function configFiles(overrides: ReadonlyMap<string, string> = new Map()):
     if (!stats.isFile()) return { fault: 'it is not a file' };
     if (stats.size > LARGEST_FILE) return { fault: 'it is larger than 256 MB' };
     try {
-      return { text: readText(file), modifiedAt: stats.mtimeMs };
+      const bytes = readFileSync(file);
+      // Claude Code reads settings, and only settings, as Windows PowerShell writes them.
+      const utf16 = kind === 'settings' && bytes[0] === 0xff && bytes[1] === 0xfe;
+      return { text: new TextDecoder(utf16 ? 'utf-16le' : 'utf-8').decode(bytes), modifiedAt: stats.mtimeMs, utf16 };
     } catch (error) {
-      return { fault: messageOf(error) };
+      return { fault: `it cannot be read (${codeOf(error)})` };
     }
   }
 
@@ -40,8 +44,8 @@ export function configFiles(overrides: ReadonlyMap<string, string> = new Map()):
     list,
     text: (file) => load(file).text,
     read(file, kind, source) {
-      const { text, fault, modifiedAt } = load(file);
-      const entry: SetupFile = { file, kind, source, state: 'missing', modifiedAt };
+      const { text, fault, modifiedAt, utf16 } = load(file, kind);
+      const entry: SetupFile = { file, kind, source, state: 'missing', modifiedAt, utf16 };
       if (fault) Object.assign(entry, { state: 'void', fault: { message: fault } });
       if (text !== undefined) Object.assign(entry, parseConfig(text));
       if (text !== undefined) rememberText(entry, text);
