@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { defineConfig } from 'tsdown';
+import { defineConfig, type UserConfig } from 'tsdown';
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map(
   (file) => `src/${file.replaceAll('\\', '/')}`,
@@ -10,12 +10,13 @@ const entries = (pattern: RegExp, suffix = '') =>
     sources.filter((file) => pattern.test(file)).map((file) => [basename(file, '.ts') + suffix, file]),
   );
 
-export default defineConfig({
-  entry: {
-    main: 'src/cli/main.ts',
-    ...entries(/^src\/cli\/commands\/[\w-]+\.ts$/, '.command'),
-    ...entries(/\.worker\.ts$/),
-  },
+const entry = {
+  main: 'src/cli/main.ts',
+  ...entries(/^src\/cli\/commands\/[\w-]+\.ts$/, '.command'),
+  ...entries(/\.worker\.ts$/),
+};
+
+const shared = {
   platform: 'node',
   target: 'node20.19',
   fixedExtension: false,
@@ -26,4 +27,9 @@ export default defineConfig({
   deps: { onlyBundle: false },
   // jsonc-parser's UMD build hides its imports from bundlers.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-});
+} satisfies UserConfig;
+
+export default defineConfig([
+  { ...shared, entry },
+  { ...shared, entry: ['src/cli/quick-status-line.ts'], format: 'cjs', minify: true, checks: { legacyCjs: false } },
+]);

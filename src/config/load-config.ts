@@ -18,9 +18,9 @@ export function projectConfigFile(host: Host): string {
 }
 
 /** The user's config together with the project's. Of two profiles with one name, the user's own wins. */
-export async function loadConfig(host: Host): Promise<Config> {
+export async function loadConfig(host: Host, { withProject = true } = {}): Promise<Config> {
   const user = await readConfig(userConfigFile(host), 'configSchema', Boolean(host.env.MCPTARE_CONFIG));
-  const project = await readConfig(projectConfigFile(host), 'projectConfigSchema');
+  const project = withProject ? await readConfig(projectConfigFile(host), 'projectConfigSchema') : {};
   return {
     ...user,
     profiles: { ...project.profiles, ...user.profiles },

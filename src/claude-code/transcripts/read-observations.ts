@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
-import type { Conversation, Extent, History } from './history.ts';
+import type { Conversation, Extent, History, Thread } from './history.ts';
 import type { Observation, ObservedTool } from './observation.ts';
 import { requestAt, requestCount } from './rows.ts';
 import { objectsOf, textsOf } from './scan/fields.ts';
@@ -8,14 +8,22 @@ import { objectsOf, textsOf } from './scan/fields.ts';
 /** What the newest main conversations sent, newest first. Their definitions are read from the transcripts themselves. */
 export function readObservations(history: History, { limit = 5 } = {}): Observation[] {
   return history.conversations
-    .filter(({ agent, thread }) => !agent && requestCount(thread.rows) > 0)
-    .filter(({ thread }) => thread.shapeLine || thread.noticeLines.length > 0)
+    .filter(({ agent, thread }) => !agent && isObservable(thread))
     .sort((a, b) => b.thread.lastAt - a.thread.lastAt)
     .slice(0, limit)
     .flatMap((conversation) => observe(conversation) ?? []);
 }
 
-function observe({ file, project, thread }: Conversation): Observation | undefined {
+const isObservable = ({ rows, shapeLine, noticeLines }: Thread): boolean =>
+  requestCount(rows) > 0 && (shapeLine !== undefined || noticeLines.length > 0);
+
+/** What one conversation sent, if its transcript tells. */
+export function observe({
+  file,
+  project,
+  thread,
+}: Pick<Conversation, 'file' | 'project' | 'thread'>): Observation | undefined {
+  if (!isObservable(thread)) return undefined;
   const records = readRecords(file, thread.shapeLine ? [...thread.noticeLines, thread.shapeLine] : thread.noticeLines);
   if (!records) return undefined;
   const shape = thread.shapeLine && records.pop()?.shape;

@@ -156,6 +156,23 @@ export function unpackRows(rows: Rows): { requests: Identified<Request>[]; calls
   };
 }
 
+/** The rows of the requests from one on. */
+export function lastRows(rows: Rows, from: number): Rows {
+  if (from === 0) return rows;
+  // A call can follow those of the next few requests.
+  let firstCall = callCount(rows);
+  while (firstCall > 0 && rows.calls[(firstCall - 1) * callWidth + 2]! >= from - 4) firstCall--;
+  const last = unpackRows({
+    ...rows,
+    requests: rows.requests.subarray(from * requestWidth),
+    calls: rows.calls.subarray(firstCall * callWidth),
+  });
+  return packRows(
+    last.requests,
+    last.calls.filter(({ request }) => request >= from).map((call) => ({ ...call, request: call.request - from })),
+  );
+}
+
 export function packRows(requests: Identified<Request>[], calls: Identified<Call>[]): Rows {
   const indexes = new Map<string, number>();
   const packed = { requests: packRequests(requests, indexes), calls: packCalls(calls, indexes) };

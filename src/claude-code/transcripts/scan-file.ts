@@ -9,7 +9,7 @@ export type ScanResult = { scan: Scan; agent: string | undefined } | { failure: 
 
 export function scanFile({ path, nested, earlier }: ScanJob): ScanResult {
   try {
-    return { scan: scanTranscript(path, earlier, skimLine), agent: nested ? agentTypeOf(path) : undefined };
+    return { scan: scanTranscript(path, { earlier, skim: skimLine }), agent: nested ? agentTypeOf(path) : undefined };
   } catch (error) {
     return { failure: codeOf(error) ?? 'unreadable' };
   }

@@ -9,6 +9,7 @@ import { addAuditOutputOptions, showAudit, type AuditOutput } from '../audit-out
 import { clientFrom, clientOption } from '../client-option.ts';
 import { currentHost } from '../current-host.ts';
 import { examples } from '../examples.ts';
+import { rememberAudit } from '../remember-audit.ts';
 import { addSnapshotOptions, snapshotFrom, type SnapshotFlags } from '../snapshot-options.ts';
 
 type Options = SnapshotFlags & AuditOutput & { client: ClientName; capture?: boolean; verify?: boolean };
@@ -41,6 +42,7 @@ async function run(options: Options): Promise<void> {
   // A capture comes first, because it caches the sizes of Claude Code's own tools.
   const capture = options.capture ? await (await import('../capture-for.ts')).captureFor(host, options) : undefined;
   const snapshot = await snapshotFrom(host, { ...options, refresh: options.refresh && !capture });
+  rememberAudit(host, snapshot);
   const verification = options.verify ? await verifyServers(host, snapshot) : undefined;
   const audit = auditOf(snapshot);
   await showAudit(

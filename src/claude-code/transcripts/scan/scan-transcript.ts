@@ -26,21 +26,31 @@ const newline = 0x0a;
 /** Shared by all scans. Only the pages that a long line reaches take memory. */
 let buffer = Buffer.alloc(0);
 
-/** Reads a transcript, or only what was added to it since an `earlier` scan, which it takes over. */
-export function scanTranscript(file: string, earlier?: Scan, skim?: Skim): Scan {
+export type ScanOptions = {
+  /** Only what was added since this scan is read. It is taken over. */
+  earlier?: Scan;
+  skim?: Skim;
+  /** Reading stops at the end of a line after about this much. */
+  maxBytes?: number;
+};
+
+/** `resumed`: the file still began as it did in the earlier scan. */
+export function scanTranscript(file: string, options: ScanOptions = {}): Scan & { resumed: boolean } {
+  const { earlier } = options;
   const fd = openSync(file, 'r');
   try {
     const { size, mtimeMs } = fstatSync(fd);
-    const kept = earlier && earlier.offset <= size && fingerprintOf(fd, earlier.offset) === earlier.fingerprint;
-    const reader = openReader(kept ? earlier : undefined, mtimeMs);
-    const { offset, rest } = readLines(fd, kept ? earlier.offset : 0, size, reader, skim);
+    const resumed =
+      earlier !== undefined && earlier.offset <= size && fingerprintOf(fd, earlier.offset) === earlier.fingerprint;
+    const reader = openReader(resumed ? earlier : undefined, mtimeMs);
+    const { offset, rest } = readLines(fd, resumed ? earlier.offset : 0, size, reader, options);
     let tail: Contents | undefined;
     if (rest.length > 0) {
       const cut = openReader(undefined, mtimeMs);
       skipLine(cut, rest);
       tail = closeReader(cut);
     }
-    return { ...closeReader(reader), offset, fingerprint: fingerprintOf(fd, offset), tail };
+    return { ...closeReader(reader), offset, fingerprint: fingerprintOf(fd, offset), tail, resumed };
   } finally {
     closeSync(fd);
   }
@@ -52,7 +62,7 @@ function readLines(
   from: number,
   size: number,
   reader: LineReader,
-  skim?: Skim,
+  { skim, maxBytes = Infinity }: ScanOptions,
 ): { offset: number; rest: Buffer } {
   const needed = Math.min(size - from, maxLineBytes);
   if (buffer.length < needed) buffer = Buffer.allocUnsafeSlow(needed);
@@ -83,6 +93,7 @@ function readLines(
       readLine(reader, bytes, start, bytes.length, offset);
       return { offset: offset + bytes.length, rest: bytes.subarray(0, 0) };
     }
+    if (start > 0 && offset + start - from >= maxBytes) return { offset: offset + start, rest: bytes.subarray(0, 0) };
     held = bytes.length - start;
     if (overlong || held >= maxLineBytes - 3) {
       if (!overlong) skipLine(reader, bytes.subarray(start));

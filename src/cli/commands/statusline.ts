@@ -1,0 +1,99 @@
+import type { Command } from 'commander';
+import { loadConfig } from '../../config/load-config.ts';
+import { messageOf } from '../../error.ts';
+import { plain } from '../../report/terminal/plain.ts';
+import { defaultFormat } from '../../statusline/format-line.ts';
+import { defaultSettings, settingsCache, type LineSettings } from '../../statusline/line-settings.ts';
+import { removeOldFiles } from '../../statusline/start-refresh.ts';
+import type { Host } from '../../system/host.ts';
+import { changeOptions, confirmChange, type ChangeOptions } from '../confirm-change.ts';
+import { currentHost } from '../current-host.ts';
+import { examples } from '../examples.ts';
+import { addMoneyOptions, pricingFrom, type MoneyOptions } from '../money-options.ts';
+import { notify, print, printJson } from '../output.ts';
+import { drawFromInput } from '../draw-from-input.ts';
+
+type Options = MoneyOptions & { format?: string; json?: boolean };
+
+export function define(command: Command): void {
+  addMoneyOptions(command)
+    .enablePositionalOptions()
+    .option(
+      '--format <text>',
+      `with {tokens} {share} {servers} {calls} {results} {cost} {warning} (default: "${defaultFormat}")`,
+    )
+    .option('--json', 'print the line and its fields as JSON')
+    .addHelpText(
+      'after',
+      examples({
+        'mcptare statusline install': "add the line to Claude Code's status bar",
+        "mcptare statusline --format 'MCP {share}[ {warning}]'": 'a shorter line, as a custom command in ccstatusline',
+      }),
+    )
+    .action(draw);
+  changeOptions(
+    command.command('install').description("Add the line to Claude Code's status bar, after any that is there"),
+  )
+    .option('--here', 'for this project alone')
+    .addHelpText('after', examples({ 'mcptare statusline install --dry-run': 'see what it would write' }))
+    .action(install);
+  command.command('refresh', { hidden: true }).requiredOption('--project <dir>').option('--model <id>').action(refresh);
+}
+
+/** Claude Code shows nothing of a command that fails, so a fault goes on the line itself. */
+async function draw(options: Options): Promise<void> {
+  try {
+    const host = currentHost();
+    const { settings, fault } = await settingsFrom(host, options);
+    const { line, fields } = drawFromInput(
+      options.json ? { ...host, env: { ...host.env, NO_COLOR: '1' } } : host,
+      settings,
+    );
+    if (options.json) printJson({ line, fields, fault });
+    else print(fault ? `${line} · ${fault}` : line);
+  } catch (error) {
+    print(`MCP ? · ${faultOf(error)}`);
+  }
+}
+
+async function settingsFrom(host: Host, options: Options): Promise<{ settings: LineSettings; fault?: string }> {
+  try {
+    const config = await loadConfig(host, { withProject: false });
+    const { currency, rate } = pricingFrom(options, config);
+    const settings = { ...defaultSettings, ...config.statusline, currency, rate };
+    if (!options.currency && !options.rate) settingsCache(host).write(settings);
+    return { settings: { ...settings, format: options.format ?? settings.format } };
+  } catch (error) {
+    return {
+      settings: { ...defaultSettings, format: options.format ?? defaultFormat, refresh: false },
+      fault: faultOf(error),
+    };
+  }
+}
+
+const faultOf = (error: unknown): string => `mcptare: ${plain(messageOf(error))}`;
+
+async function install(options: ChangeOptions & { here?: boolean }): Promise<void> {
+  const host = currentHost();
+  const [{ readSetup }, { installLine }, { thisProgram }] = await Promise.all([
+    import('../../claude-code/read-setup.ts'),
+    import('../../statusline/install-line.ts'),
+    import('../this-program.ts'),
+  ]);
+  const { command, args } = thisProgram(host);
+  const { edits, notes } = installLine(host, readSetup(host), [command, ...args], options.here ? 'here' : 'everywhere');
+  const report = await confirmChange(host, edits, { label: 'statusline install' }, options);
+  if (options.json) printJson({ ...report, notes });
+  else notes.forEach(notify);
+}
+
+/** What the status line runs in the background: an audit from cached catalogs and history, which starts no server. */
+async function refresh({ project, model }: { project: string; model?: string }): Promise<void> {
+  const host = currentHost(project);
+  const [{ snapshotFrom }, { rememberAudit }] = await Promise.all([
+    import('../snapshot-options.ts'),
+    import('../remember-audit.ts'),
+  ]);
+  rememberAudit(host, await snapshotFrom(host, { model, probe: false }));
+  removeOldFiles(host);
+}

@@ -1,0 +1,85 @@
+import { realpathSync, statSync } from 'node:fs';
+import { figure, percent, shortFigure } from '../catalog/wording.ts';
+import { formatMoney } from '../cost/format-money.ts';
+import { findModel } from '../cost/model.ts';
+import type { Host } from '../system/host.ts';
+import { followConversation, type ConversationSoFar } from './follow-conversation.ts';
+import { formatLine, type Fields } from './format-line.ts';
+import { lastAuditFile, type LastAudit } from './last-audit.ts';
+import type { LineSettings } from './line-settings.ts';
+import type { Status } from './read-status.ts';
+
+/** `refresh` is what the last audit should be repeated for, when it is missing or out of date. */
+export type Drawing = { line: string; fields: Fields; refresh?: { folder: string; model?: string } };
+
+const dayMs = 864e5;
+
+/** Draws from the last audit and the end of the transcript. Whatever cannot be read is left out. */
+export function drawLine(host: Host, status: Status, settings: LineSettings): Drawing {
+  const folder = attempt(() => realpathSync.native(status.folder ?? host.cwd));
+  const families =
+    status.model && findModel(status.model).family === 'old' ? (['old', 'new'] as const) : (['new', 'old'] as const);
+  const read = (index: 0 | 1): LastAudit | undefined =>
+    folder ? lastAuditFile(host, folder, families[index]).read() : undefined;
+  const own = read(0);
+  const audit = own ?? read(1);
+  const conversation = status.transcript ? attempt(() => followConversation(host, status.transcript!)) : undefined;
+  const toolSearch = conversation?.toolSearch ?? audit?.toolSearch;
+  const isForAnotherModel = !own && status.model !== undefined;
+  const fields: Fields = {
+    ...residentFields(audit, toolSearch, status.window, isForAnotherModel),
+    ...resultFields(conversation),
+    cost: status.costUsd === undefined ? '' : formatMoney(status.costUsd * settings.rate, settings),
+    warning: toolSearch === false ? warning(host, '⚠ Tool Search off') : '',
+  };
+  // A new conversation may have servers that were added to `~/.claude.json`, whose date says nothing.
+  const isStale = !audit || isForAnotherModel || isOutdated(audit, conversation?.isNew ? 60e3 : dayMs);
+  return {
+    line: formatLine(settings.format, fields),
+    fields,
+    refresh: folder && status.folder && isStale ? { folder, model: status.model } : undefined,
+  };
+}
+
+function residentFields(
+  audit: LastAudit | undefined,
+  toolSearch: boolean | undefined,
+  window: number | undefined,
+  isForAnotherModel: boolean,
+): Pick<Fields, 'tokens' | 'share' | 'servers'> {
+  const tokens = toolSearch ? audit?.tokens.searchOn : audit?.tokens.searchOff;
+  const servers = audit ? figure(audit.servers) : '';
+  if (!audit || tokens === undefined || (tokens === 0 && audit.unmeasured > 0))
+    return { tokens: '? (run mcptare)', share: '', servers };
+  const about = tokens > 0 && (audit.estimated || isForAnotherModel) ? '~' : '';
+  return {
+    tokens: about + shortFigure(tokens) + (audit.unmeasured > 0 ? '+' : ''),
+    share: percent(tokens / (window ?? audit.window)),
+    servers,
+  };
+}
+
+function resultFields(conversation: ConversationSoFar | undefined): Pick<Fields, 'calls' | 'results'> {
+  if (!conversation?.calls) return { calls: '', results: '' };
+  const more = conversation.behind ? '+' : '';
+  return { calls: figure(conversation.calls) + more, results: shortFigure(conversation.resultTokens) + more };
+}
+
+/** Claude Code shows colours although it reads the line from a pipe. */
+function warning({ env }: Host, text: string): string {
+  return env.NO_COLOR ? text : `\u001B[33m${text}\u001B[39m`;
+}
+
+function isOutdated({ at, files }: LastAudit, maxAgeMs: number): boolean {
+  if (Math.abs(Date.now() - at) > maxAgeMs) return true;
+  const modifiedAt = (file: string): number => attempt(() => statSync(file, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
+  return Object.entries(files).some(([file, time]) => modifiedAt(file) !== time);
+}
+
+function attempt<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,85 @@
+import { statSync } from 'node:fs';
+import { hashText } from '../claude-code/transcripts/hash-text.ts';
+import type { Thread } from '../claude-code/transcripts/history.ts';
+import { observe } from '../claude-code/transcripts/read-observations.ts';
+import { callAt, lastRows, requestCount, type Rows } from '../claude-code/transcripts/rows.ts';
+import { scanTranscript, type Scan } from '../claude-code/transcripts/scan/scan-transcript.ts';
+import { skimLine } from '../claude-code/transcripts/scan/skim-line.ts';
+import { isMcpTool } from '../claude-code/transcripts/tool-names.ts';
+import { cacheFile } from '../system/cache-file.ts';
+import type { Host } from '../system/host.ts';
+
+type Results = { calls: number; resultTokens: number };
+
+export type ConversationSoFar = Results & {
+  /** Undefined until the transcript settles it. */
+  toolSearch?: boolean;
+  /** Part of the transcript is left for the next drawing. */
+  behind: boolean;
+};
+
+/** The scan keeps its last few requests. The results of earlier ones are in `settled`. */
+type Saved = { stamp: string; soFar: ConversationSoFar; settled: Results; notices: string; scan: Scan };
+
+const bytesPerDrawing = 16e6;
+/** Below this, compiling the patterns takes longer than they save. */
+const skimAboveBytes = 1e6;
+const keptRequests = 4;
+
+/** Reads what a transcript has gained since the last drawing. `isNew`: it was never drawn before. */
+export function followConversation(host: Host, file: string): ConversationSoFar & { isNew: boolean } {
+  const stats = statSync(file);
+  if (!stats.isFile()) return { calls: 0, resultTokens: 0, behind: false, isNew: false };
+  const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+  const cache = cacheFile<Saved>(host, `statusline/conversation-${hashText(file).toString(36)}`, 1);
+  const saved = cache.read();
+  if (saved?.stamp === stamp && !saved.soFar.behind) return { ...saved.soFar, isNew: false };
+
+  const earlier = saved && withRows(saved.scan, (rows) => convert(rows, (numbers) => Int32Array.from(numbers)));
+  const skim = stats.size - (earlier?.offset ?? 0) > skimAboveBytes ? skimLine : undefined;
+  const scan = scanTranscript(file, { earlier, skim, maxBytes: bytesPerDrawing });
+  const before = scan.resumed ? saved : undefined;
+  const main = scan.threads.find(({ key }) => key === '');
+  const from = main ? Math.max(0, requestCount(main.rows) - keptRequests) : 0;
+  const notices = JSON.stringify([main?.shapeLine, main?.noticeLines.length, main?.rows.names.includes('ToolSearch')]);
+  const isObserved = notices === before?.notices && before.soFar.toolSearch !== undefined;
+  const soFar = {
+    ...addResults(before?.settled, main, Infinity),
+    toolSearch: (isObserved ? undefined : toolSearchOf(file, main)) ?? before?.soFar.toolSearch,
+    behind: scan.offset < stats.size && !scan.tail,
+  };
+  const kept = { ...scan, tail: undefined, threads: main ? [{ ...main, traces: [], offers: [] }] : [] };
+  cache.write({
+    stamp,
+    soFar,
+    settled: addResults(before?.settled, main, from),
+    notices,
+    scan: withRows(kept, (rows) => convert(lastRows(rows, from), (numbers) => [...numbers] as unknown as Int32Array)),
+  });
+  return { ...soFar, isNew: !saved };
+}
+
+function toolSearchOf(file: string, thread: Thread | undefined): boolean | undefined {
+  return thread && observe({ file, project: '', thread })?.toolSearch;
+}
+
+/** Adds the MCP calls of the requests before `until`. */
+function addResults(earlier: Results | undefined, thread: Thread | undefined, until: number): Results {
+  const sum = { calls: 0, resultTokens: 0, ...earlier };
+  for (const row of thread?.rows.measured ?? []) {
+    const { request, tool, resultTokens } = callAt(thread!.rows, row);
+    if (request >= until || !isMcpTool(tool)) continue;
+    sum.calls++;
+    sum.resultTokens += resultTokens;
+  }
+  return sum;
+}
+
+function withRows(scan: Scan, change: (rows: Rows) => Rows): Scan {
+  return { ...scan, threads: scan.threads.map((thread) => ({ ...thread, rows: change(thread.rows) })) };
+}
+
+/** JSON keeps the rows as plain lists. */
+function convert(rows: Rows, change: (numbers: Int32Array) => Int32Array): Rows {
+  return { ...rows, requests: change(rows.requests), calls: change(rows.calls) };
+}

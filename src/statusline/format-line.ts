@@ -1,0 +1,15 @@
+export const defaultFormat = 'MCP {tokens}[ ({share})][ · results {results}][ · {cost}][ · {warning}]';
+
+export type Fields = Record<'tokens' | 'share' | 'servers' | 'calls' | 'results' | 'cost' | 'warning', string>;
+
+/** Fills in each `{field}`. A part in square brackets is left out when a field in it is empty. */
+export function formatLine(format: string, fields: Fields): string {
+  const placeholder = new RegExp(`\\{(${Object.keys(fields).join('|')})\\}`, 'g');
+  const valueOf = (name: string | undefined): string => fields[name as keyof Fields];
+  return format
+    .replace(/\[([^[\]]*)\]/g, (whole, part: string) => {
+      const values = Array.from(part.matchAll(placeholder), ([, name]) => valueOf(name));
+      return values.length === 0 ? whole : values.includes('') ? '' : part;
+    })
+    .replace(placeholder, (_, name: string) => valueOf(name));
+}

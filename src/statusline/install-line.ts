@@ -1,0 +1,73 @@
+import { valueAt } from '../catalog/json.ts';
+import { byEdits, ownSettings, placeOf, type Reach } from '../claude-code/edits/remedy.ts';
+import { contentOf } from '../claude-code/settings/config-files.ts';
+import type { Setup, SetupFile } from '../claude-code/setup.ts';
+import { textOf } from '../claude-code/transcripts/scan/fields.ts';
+import { McptareError } from '../error.ts';
+import type { Edit } from '../system/edit.ts';
+import { findProgram } from '../system/find-program.ts';
+import type { Host } from '../system/host.ts';
+import { statusCommand } from './status-command.ts';
+
+const commandIn = (file: SetupFile | undefined): string =>
+  textOf(file && valueAt(contentOf(file), ['statusLine', 'command']));
+
+/** The edits that add the status line, and what would keep it from being seen. */
+export function installLine(
+  host: Host,
+  setup: Setup,
+  program: string[],
+  reach: Reach,
+): { edits: Edit[]; notes: string[] } {
+  const file = ownSettings(setup, reach);
+  const layers = setup.files.filter(({ kind, state }) => kind === 'settings' && state === 'read');
+  const isStronger = ({ source }: SetupFile): boolean => (reach === 'here' ? source === 'managed' : source !== 'user');
+  const shown = layers.findLast((layer) => !isStronger(layer) && commandIn(layer));
+  const existing = commandIn(shown);
+  const command = statusCommand(host.platform === 'win32' ? program.map(forWindows) : program, existing);
+  if (
+    host.platform === 'win32' &&
+    command.startsWith('input=') &&
+    !host.env.CLAUDE_CODE_GIT_BASH_PATH &&
+    !findProgram('git', host)
+  ) {
+    throw new McptareError('no-shell', 'Joining your status line to this one needs Git Bash', {
+      hint: 'Install Git for Windows, or call `mcptare statusline` from your own script with the same input.',
+    });
+  }
+  // One layer's `statusLine` is copied whole, so that its padding and the like go on applying.
+  const inherited = shown && shown.file !== file ? (valueAt(contentOf(shown), ['statusLine']) as object) : undefined;
+  const edits: Edit[] =
+    existing && !inherited
+      ? [{ file, op: 'set', path: ['statusLine', 'command'], value: command }]
+      : Object.entries({ ...inherited, type: 'command', command }).map(([key, value]) => ({
+          file,
+          op: 'set',
+          path: ['statusLine', key],
+          value,
+        }));
+  const [fault] = byEdits(setup, edits).manual;
+  if (fault) throw new McptareError('ignored-file', 'The status line would not be seen', { hint: fault });
+  return {
+    edits: command === existing ? [] : edits,
+    notes: notesOn(
+      layers,
+      layers.findLast((layer) => isStronger(layer) && commandIn(layer)),
+    ),
+  };
+}
+
+/** Git Bash and PowerShell both take forward slashes, and neither needs quotes around a program on the PATH. */
+const forWindows = (path: string): string => (/[\\/]node\.exe$/i.test(path) ? 'node' : path.replaceAll('\\', '/'));
+
+function notesOn(layers: SetupFile[], stronger: SetupFile | undefined): string[] {
+  const notes: string[] = [];
+  if (stronger && statusCommand([], commandIn(stronger)).startsWith('input=')) {
+    const remedy = stronger.source === 'managed' ? '' : ' Run this again with --here to add to that one.';
+    notes.push(`${placeOf(stronger)} sets a status line of its own, which is shown in this project instead.${remedy}`);
+  }
+  const hooks = layers.findLast((layer) => contentOf(layer).disableAllHooks !== undefined);
+  if (hooks && contentOf(hooks).disableAllHooks === true)
+    notes.push(`${placeOf(hooks)} sets disableAllHooks, which also hides every status line.`);
+  return notes;
+}

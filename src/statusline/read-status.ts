@@ -1,0 +1,21 @@
+import { objectOf, valueAt } from '../catalog/json.ts';
+import { parseRecord, textOf } from '../claude-code/transcripts/scan/fields.ts';
+
+/** What Claude Code says of the conversation. Anything may be missing. */
+export type Status = { transcript?: string; folder?: string; model?: string; window?: number; costUsd?: number };
+
+export function readStatus(json: string): Status {
+  const status = objectOf(parseRecord(json.trim()));
+  const text = (...path: string[]): string | undefined => textOf(valueAt(status, path)) || undefined;
+  const amount = (...path: string[]): number | undefined => {
+    const value = valueAt(status, path);
+    return typeof value === 'number' && value >= 0 && value < 1e12 ? value : undefined;
+  };
+  return {
+    transcript: text('transcript_path'),
+    folder: text('workspace', 'project_dir') ?? text('cwd') ?? text('workspace', 'current_dir'),
+    model: text('model', 'id'),
+    window: amount('context_window', 'context_window_size') || undefined,
+    costUsd: amount('cost', 'total_cost_usd'),
+  };
+}
