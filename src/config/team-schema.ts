@@ -46,14 +46,8 @@ export const teamSchema = z.strictObject({
     .record(z.string().regex(/^[^+:]+$/), roleSchema)
     .optional()
     .describe('What signed-in users get. A user without a role has no tools.'),
-  maxProcesses: count
-    .optional()
-    .describe("The most callers' own processes and sessions on one replica. By default 64."),
+  maxProcesses: count.optional().describe("The most callers' own processes on one replica. By default 100."),
   idleSeconds: z.number().positive().optional().describe("When a caller's idle process is stopped. By default 600."),
-  maxRequestBytes: count
-    .max(64 * 2 ** 20)
-    .optional()
-    .describe('The largest request. By default 8 MiB.'),
   drainSeconds: z.number().nonnegative().optional().describe('How long SIGTERM waits for calls. By default 25.'),
   log: z
     .strictObject({

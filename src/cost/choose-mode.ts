@@ -47,10 +47,15 @@ export function chooseMode(
 }
 
 /** It stops counting past `enough`, since a gateway's start waits for it. */
-function residentTokens({ tools, instructions = '' }: Surface, counter: Counter, sends: ClientSends, enough: number) {
+export function residentTokens(
+  { tools, instructions = '' }: Surface,
+  counter: Counter,
+  sends: ClientSends,
+  enough = Infinity,
+): number {
   const sizeOf = (tool: Tool): number =>
     sends === 'definitions' || tool._meta?.['anthropic/alwaysLoad']
-      ? counter.tool(toApiTool(tool))
+      ? counter.tool({ ...toApiTool(tool), name: `mcp__mcptare__${tool.name}` })
       : counter.text(`mcp__mcptare__${tool.name}\n`);
   let tokens = counter.text(instructions.slice(0, 4096));
   for (const tool of tools) {

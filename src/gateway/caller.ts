@@ -6,7 +6,15 @@ export type Grant = {
   filters: readonly Filter[];
   /** Writing tools that run without a question, beside those that the gateway's settings approve: patterns, or filters. */
   approve: readonly (string | Filter)[];
+  /** The same grant under the config as it is now, for a stream that outlives a reload. */
+  renewed?(): Grant;
 };
+
+/** Adds a level. It is asked for again when the grant is renewed. */
+export function narrowGrant(grant: Grant, level: () => Filter): Grant {
+  const renewed = () => narrowGrant(grant.renewed?.() ?? grant, level);
+  return { ...grant, filters: [...grant.filters, level()], renewed };
+}
 
 /** Callers with different ids share no process, session, approval or history. */
 export type Caller = { id: string; grant: Grant };

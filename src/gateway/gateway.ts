@@ -31,7 +31,7 @@ const forgetMs = 3_600_000;
 /** Many servers as one, for any number of callers and over any transport. */
 export class Gateway {
   readonly host: Host;
-  readonly extensions: readonly Extension[];
+  readonly extensions: Extension[];
   readonly report: (line: string) => void;
   readonly pool: UpstreamPool;
   readonly parked = new ParkedCalls();
@@ -48,7 +48,7 @@ export class Gateway {
 
   constructor(host: Host, settings: Settings, { extensions = [], report = () => {}, isPersonal }: GatewayOptions = {}) {
     this.host = host;
-    this.extensions = extensions;
+    this.extensions = [...extensions];
     this.report = report;
     this.pool = new UpstreamPool(host, report);
     this.#personalUse = isPersonal ? pastUse({ host, file: settings.file }) : undefined;
@@ -136,7 +136,7 @@ export class Gateway {
 
   #sweep(): void {
     const now = Date.now();
-    this.pool.room.stopIdle(now - this.settings.idleMs);
+    this.pool.stopIdle(now - this.settings.idleMs);
     const isAway = ({ running, listeners, usedAt }: Tenant) =>
       running + listeners.size === 0 && now - usedAt > forgetMs;
     for (const [owner, tenants] of this.#tenants) if (tenants.every(isAway)) void this.endCaller(owner);

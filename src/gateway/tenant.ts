@@ -82,7 +82,10 @@ export class Tenant implements Holder {
   reconfigured(): void {
     this.upstreams = this.#gateway.pool.upstreamsFor(this);
     this.#outlooks.clear();
-    for (const { grant } of this.listeners) void this.prepare(grant);
+    for (const listener of this.listeners) {
+      listener.grant = listener.grant.renewed?.() ?? listener.grant;
+      void this.prepare(listener.grant);
+    }
     this.changed();
   }
 

@@ -1,3 +1,4 @@
+import type { Catalog } from '../catalog/catalog.ts';
 import { sameJson, type JsonObject } from '../catalog/json.ts';
 import type { GatewayServer } from '../config/servers-file.ts';
 import type { Host } from '../system/host.ts';
@@ -26,7 +27,9 @@ const sharedAnnouncement: Announcement = {
 
 /** Every caller's own run of each server, and the runs that all share. */
 export class UpstreamPool {
+  /** Callers' own processes. Their remote sessions are cheap, so those are reaped but not capped. */
   readonly room = new Room();
+  readonly #sessions = new Room();
   readonly #host: Host;
   readonly #report: (line: string) => void;
   readonly #holders = new Set<Holder>();
@@ -61,6 +64,16 @@ export class UpstreamPool {
     return new Map([...this.#slots].map(([name, slot]) => [name, this.#upstreamIn(slot, holder)]));
   }
 
+  /** What each server is known to offer, without starting any. */
+  knownCatalogs(): Map<string, Catalog | undefined> {
+    const known = ({ shared, store }: Slot) => shared?.catalog ?? store.latest();
+    return new Map([...this.#slots].map(([name, slot]) => [name, known(slot)]));
+  }
+
+  stopIdle(since: number): void {
+    for (const room of [this.room, this.#sessions]) room.stopIdle(since);
+  }
+
   async release(holder: Holder): Promise<void> {
     this.#holders.delete(holder);
     await Promise.all(
@@ -91,7 +104,8 @@ export class UpstreamPool {
       // A server of both eras is spoken to in its client's; but over HTTP only the modern one is sure to carry questions.
       announcement: { era: config.type === 'http' ? 'modern' : config.type === 'stdio' ? era : 'legacy', capabilities },
       store,
-      room: this.room,
+      // A shared server holds everyone's state, so it is never stopped.
+      room: !owner ? new Room() : config.type === 'stdio' ? this.room : this.#sessions,
       changed: () => hearers().forEach((holder) => holder.changed()),
       notification(method, params) {
         if (!owner && method !== 'notifications/resources/updated') return;

@@ -17,8 +17,8 @@ const migrations: string[][] = [
       arguments text, primary key (time, id))`,
     `create table mcptare_counters (name text primary key, amount bigint not null, resets_at bigint not null)`,
     `create table mcptare_views (
-      name text primary key, mode text not null, tokens bigint not null, basis text not null, tools text not null,
-      measured_at bigint not null)`,
+      name text primary key, mode text not null, tools bigint not null, tool_names text,
+      loaded_tokens bigint not null, deferred_tokens bigint not null, basis text not null)`,
   ],
 ];
 

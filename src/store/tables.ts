@@ -19,10 +19,21 @@ export type Tables = {
   };
   mcptare_log: LogRow;
   mcptare_counters: { name: string; amount: number; resets_at: number };
-  mcptare_views: { name: string; mode: string; tokens: number; basis: string; tools: string; measured_at: number };
+  mcptare_views: {
+    /** As `role` in the log. `*` is all that the gateway offers. */
+    name: string;
+    mode: string;
+    tools: number;
+    /** Absent for a key, as there can be thousands. */
+    tool_names: string | null;
+    /** What the view adds to every request of a client that loads all its tools, and of one that defers them. */
+    loaded_tokens: number;
+    deferred_tokens: number;
+    basis: string;
+  };
 };
 
-export const outcomes = ['ok', 'error', 'started', 'not-run'] as const;
+export const outcomes = ['ok', 'error', 'asked', 'started', 'not-run'] as const;
 
 export type LogRow = {
   time: number;

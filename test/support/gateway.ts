@@ -19,8 +19,11 @@ export function spawnGateway(scratch, servers, args = [], options = {}) {
 }
 
 /** The same over HTTP with no credentials, and its `url`. */
-export async function httpGateway(scratch, servers, args = []) {
-  const gateway = spawnGateway(scratch, servers, ['--port', '0', '--no-auth', ...args]);
+export function httpGateway(scratch, servers, args = []) {
+  return listening(spawnGateway(scratch, servers, ['--port', '0', '--no-auth', ...args]));
+}
+
+export async function listening(gateway) {
   const url = await new Promise((resolve, reject) => {
     gateway.child.stderr.on('data', () => {
       const [found] = /http:\S+\/mcp(?=\s)/.exec(gateway.log()) ?? [];

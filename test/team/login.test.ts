@@ -6,6 +6,7 @@ import { createMcpHandler } from '@modelcontextprotocol/server';
 import { createRemoteJWKSet, jwtVerify } from 'jose';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findProgram } from '../../src/system/find-program.ts';
+import { stdioGateway } from '../support/gateway.ts';
 import { lacks } from '../support/needs.ts';
 import { oidcProvider, signInAs } from '../support/oidc.ts';
 import { bin } from '../support/paths.mjs';
@@ -63,10 +64,9 @@ test('the audit and the gateway use a sign-in, until it is revoked by --logout',
   expect(statSync(file()).mode & 0o777).toBe(0o600);
   expect(await status()).toBe('connected');
 
-  const servers = home.write('servers.json', { mcpServers: { guarded: { url } } });
-  const gateway = await connectStdio(home, ['--servers', servers, '--mode', 'direct', '--approve', '*']);
+  const gateway = await stdioGateway(home, { guarded: { url } }, ['--mode', 'direct']);
   guard.refused.add(guard.accepted[0]);
-  expect((await gateway.callTool({ name: 'guarded__test_simple_text' })).content[0].text).toMatch(/simple text/);
+  expect(await gateway.say('guarded__test_simple_text')).toMatch(/simple text/);
 
   const saved = home.read(file());
   const path = file();

@@ -5,12 +5,13 @@ import type { Gateway } from '../../gateway/gateway.ts';
 import { serveStdio } from '../../gateway/serve-stdio.ts';
 import type { GatewayFlags } from '../../gateway/settings.ts';
 import { currentHost } from '../current-host.ts';
+import { databaseOption } from '../database-option.ts';
 import { examples } from '../examples.ts';
 import { addGatewayOptions, openGateway } from '../gateway-options.ts';
 import { collect, wholeNumber } from '../option-parsers.ts';
 import { notify } from '../output.ts';
 
-type Options = GatewayFlags & { port?: number; database?: string; auth: boolean };
+type Options = GatewayFlags & { port?: number; host?: string; database?: string; auth: boolean };
 
 /** How long requests that have been read may still take once the client's input has ended. */
 const lastAnswersMs = 1500;
@@ -30,7 +31,8 @@ export function define(command: Command): void {
     .option('--compact', 'leave out of definitions what does not change what they accept')
     .option('--no-prefix', "keep the servers' own tool names")
     .option('--port <number>', 'serve streamable HTTP instead of stdio; 0 is any free port', wholeNumber)
-    .option('--database <url>', "the team gateway's store: postgres://..., or a SQLite file")
+    .option('--host <address>', 'the address to listen on, such as 0.0.0.0 (default: 127.0.0.1)')
+    .addOption(databaseOption())
     .option('--no-auth', 'ask for no credential (loopback only)')
     .addHelpText(
       'after',
@@ -45,9 +47,9 @@ export function define(command: Command): void {
 }
 
 async function run(options: Options): Promise<void> {
-  if (options.port !== undefined) return serveOverHttp(options, options.port);
-  if (options.database !== undefined || !options.auth)
-    throw new McptareError('needs-port', '--database and --no-auth are for HTTP', { hint: 'Add --port.' });
+  if (options.port !== undefined) return serveTeam(options, options.port);
+  if ((options.database ?? options.host) !== undefined || !options.auth)
+    throw new McptareError('needs-port', '--host, --database and --no-auth are for HTTP', { hint: 'Add --port.' });
   const gateway = await openGateway(currentHost(), options, { isPersonal: true });
   try {
     await refuseCollisions(gateway);
@@ -60,17 +62,14 @@ async function run(options: Options): Promise<void> {
   }
 }
 
-async function serveOverHttp(options: Options, port: number): Promise<void> {
-  if (options.auth) throw new McptareError('needs-auth', 'Keys are not available', { hint: 'Add --no-auth.' });
-  const gateway = await openGateway(currentHost(), options);
+async function serveTeam({ host: address = '127.0.0.1', ...options }: Options, port: number): Promise<void> {
+  const host = currentHost();
+  // The servers inherit the gateway's environment, and have no business with its database.
+  const { MCPTARE_DATABASE: _, ...env } = host.env;
+  const gateway = await openGateway({ ...host, env }, options);
   try {
     await refuseCollisions(gateway);
-    const { serveHttp } = await import('../../gateway/http/serve-http.ts');
-    const http = await serveHttp(gateway, { port, identify: () => localCaller });
-    notify(`mcptare: serving ${http.url}`);
-    await signalled();
-    await gateway.drain(lastAnswersMs);
-    await http.close();
+    await (await import('../serve-over-http.ts')).serveOverHttp(host, gateway, { ...options, port, host: address });
   } finally {
     await gateway.close();
   }

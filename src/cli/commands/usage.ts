@@ -6,6 +6,7 @@ import { projectAt } from '../../claude-code/transcripts/project-at.ts';
 import { readHistory } from '../../claude-code/transcripts/read-history.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { currentHost } from '../current-host.ts';
+import { databaseOption } from '../database-option.ts';
 import { examples } from '../examples.ts';
 import { addMoneyOptions, pricingFrom, type MoneyOptions } from '../money-options.ts';
 import { since } from '../option-parsers.ts';
@@ -16,6 +17,8 @@ type Options = MoneyOptions & {
   allProjects?: boolean;
   since?: number;
   by: Grouping;
+  gateway?: boolean;
+  database?: string;
   json?: boolean;
   csv?: boolean;
 };
@@ -25,7 +28,14 @@ export function define(command: Command): void {
     .option('--project <dir>', 'the project to report on (default: this folder)')
     .addOption(new Option('--all-projects', 'report on every project').conflicts('project'))
     .option('--since <period>', 'such as 7d or 2026-12-01 (default: all retained history)', since)
-    .addOption(new Option('--by <grouping>', 'what each row is').choices(groupings).default('server'));
+    .addOption(new Option('--by <grouping>', 'what each row is').choices(groupings).default('server'))
+    .addOption(
+      new Option('--gateway', "read a team gateway's audit log, not Claude Code's history").conflicts([
+        'project',
+        'allProjects',
+      ]),
+    )
+    .addOption(databaseOption().implies({ gateway: true }));
   addMoneyOptions(command)
     .option('--json', 'print the report as JSON')
     .addOption(new Option('--csv', 'print the rows as CSV').conflicts('json'))
@@ -35,6 +45,7 @@ export function define(command: Command): void {
         'mcptare usage': "see this project's MCP calls and what their results cost",
         'mcptare usage --by tool --since 7d': 'see the last week by tool',
         'mcptare usage --all-projects --by day --csv > usage.csv': 'export every day',
+        'mcptare usage --gateway --by tool': "see a team's real use, and each role's token cost",
       }),
     )
     .action(run);
@@ -42,6 +53,7 @@ export function define(command: Command): void {
 
 async function run(options: Options): Promise<void> {
   const host = currentHost(options.project);
+  if (options.gateway) return (await import('../show-team-usage.ts')).showTeamUsage(host, options);
   const pricing = pricingFrom(options, await loadConfig(host));
   const history = await readHistory(host, configDirOf(host));
   const everywhere = options.allProjects || (options.by === 'project' && options.project === undefined);

@@ -28,6 +28,8 @@ export const maxBodyBytes = 16 * 2 ** 20;
 /** Over all requests that are still arriving. */
 const maxBufferedBytes = 128 * 2 ** 20;
 let buffered = 0;
+/** A body that arrives more slowly than this is given up on. */
+const slowest = { bytes: 4096, ms: 5000 };
 
 export function readBody(request: IncomingMessage): Promise<string | Refusal> {
   const headers = { connection: 'close' };
@@ -36,7 +38,15 @@ export function readBody(request: IncomingMessage): Promise<string | Refusal> {
     if (Number(request.headers['content-length']) > maxBodyBytes) return resolve(tooLarge);
     let chunks: Buffer[] | undefined = [];
     let size = 0;
+    let sizeBefore = 0;
+    const checkPace = (): void => {
+      if (size - sizeBefore < slowest.bytes) finish({ status: 408, message: 'The request is too slow.', headers });
+      sizeBefore = size;
+    };
+    // What arrived while the gateway itself was busy is read first.
+    const pace = request.complete ? undefined : setInterval(() => setImmediate(checkPace), slowest.ms);
     const finish = (outcome: string | Refusal): void => {
+      clearInterval(pace);
       if (chunks) buffered -= size;
       chunks = undefined;
       resolve(outcome);

@@ -1,9 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Profile } from '../../catalog/profile.ts';
 import { codeOf, McptareError, messageOf } from '../../error.ts';
-import type { Caller, Grant } from '../caller.ts';
+import { narrowGrant, type Caller } from '../caller.ts';
 import type { Gateway } from '../gateway.ts';
 import { faultMessage } from '../session/parse-messages.ts';
 import { findProfile } from '../settings.ts';
@@ -16,7 +15,11 @@ export type HttpOptions = Origins & {
   /** The address to listen on. By default loopback. */
   host?: string;
   /** Says who is calling. It is asked on every request, before the body is read. */
-  identify(request: IncomingMessage, profile: string | undefined): Caller | Refusal | Promise<Caller | Refusal>;
+  identify(
+    request: IncomingMessage,
+    profile: string | undefined,
+    response: ServerResponse,
+  ): Caller | Refusal | Promise<Caller | Refusal>;
   /** Answers other paths, and says whether it did. It comes before the check of Host and Origin. */
   route?(request: IncomingMessage, response: ServerResponse): boolean | Promise<boolean>;
 };
@@ -25,7 +28,9 @@ export type HttpGateway = {
   url: string;
   /** Ends a caller's sessions, streams, calls and servers. */
   endSessions(callerId: string): void;
-  /** Stops listening and ends every session. Drain the gateway first, and close it afterwards. */
+  /** Stops listening, and waits for the requests that are being answered. */
+  drain(limitMs: number): Promise<void>;
+  /** Ends every session. Close the gateway afterwards. */
   close(): Promise<void>;
 };
 
@@ -48,15 +53,17 @@ export async function serveHttp(gateway: Gateway, options: HttpOptions): Promise
     if (foreign) return foreign;
     if (path === undefined) return { status: 404, message: 'The gateway is at /mcp.' };
     const name = profileName && decoded(profileName);
-    const caller = await options.identify(request, name);
+    const caller = await options.identify(request, name, response);
     if ('status' in caller) return caller;
     if (name === undefined) return endpoint.handle(request, response, caller, path);
-    const profile = findProfile(gateway.settings.config, name);
-    if (!profile) return { status: 404, message: 'There is no such profile.' };
-    return endpoint.handle(request, response, { ...caller, grant: narrowed(caller.grant, profile) }, path);
+    const profile = () => findProfile(gateway.settings.config, name);
+    if (!profile()) return { status: 404, message: 'There is no such profile.' };
+    const grant = narrowGrant(caller.grant, () => profile() ?? { servers: [] });
+    return endpoint.handle(request, response, { ...caller, grant }, path);
   }
 
   const server = createServer(serverOptions, async (request, response) => {
+    if (!server.listening) response.setHeader('connection', 'close');
     const refusal = await handle(request, response).catch((error: unknown): Refusal => {
       gateway.report(`a request failed: ${messageOf(error)}`);
       return { status: 500, message: 'The gateway could not answer. Its log says why.' };
@@ -76,6 +83,7 @@ export async function serveHttp(gateway: Gateway, options: HttpOptions): Promise
       cause,
     });
   });
+  const closed = new Promise((resolve) => server.once('close', resolve));
   const timer = setInterval(() => {
     for (const channel of endpoint.open) channel.keepAlive();
     endpoint.sessions.endIdle();
@@ -87,9 +95,13 @@ export async function serveHttp(gateway: Gateway, options: HttpOptions): Promise
       endpoint.sessions.endAll(callerId);
       void gateway.endCaller(callerId);
     },
+    drain(limitMs) {
+      server.close();
+      return gateway.drain(limitMs);
+    },
     async close() {
       clearInterval(timer);
-      const closed = new Promise((resolve) => server.close(resolve));
+      server.close();
       endpoint.sessions.endAll();
       for (const channel of endpoint.open) channel.onAbort?.();
       server.closeIdleConnections();
@@ -99,13 +111,6 @@ export async function serveHttp(gateway: Gateway, options: HttpOptions): Promise
       clearTimeout(cutOff);
     },
   };
-}
-
-const narrowings = new WeakMap<Profile, WeakMap<Grant, Grant>>();
-
-function narrowed(grant: Grant, profile: Profile): Grant {
-  const known = narrowings.get(profile) ?? narrowings.set(profile, new WeakMap()).get(profile)!;
-  return known.get(grant) ?? known.set(grant, { ...grant, filters: [...grant.filters, profile] }).get(grant)!;
 }
 
 function decoded(text: string): string {

@@ -1,3 +1,4 @@
+import type { Catalog } from '../../catalog/catalog.ts';
 import type { Probe } from '../../catalog/probe.ts';
 import type { ServerConfig } from '../../catalog/server-config.ts';
 import type { Host } from '../../system/host.ts';
@@ -11,6 +12,8 @@ export type Stored = { probe: Probe; isOwn: boolean };
 export type CatalogStore = {
   read(announcement: Announcement): Stored | undefined;
   write(announcement: Announcement, probe: Probe): void;
+  /** The last that any client was shown since the gateway started. */
+  latest(): Catalog | undefined;
 };
 
 export function createCatalogStore(host: Host, config: ServerConfig): CatalogStore {
@@ -29,6 +32,7 @@ export function createCatalogStore(host: Host, config: ServerConfig): CatalogSto
     return probe && { probe, isOwn: probe === own };
   };
   return {
+    latest: () => [...known.values()].findLast(Boolean)?.probe.catalog,
     read(announcement) {
       const key = JSON.stringify(announcement);
       if (!known.has(key)) known.set(key, find(announcement));

@@ -7,6 +7,10 @@ export class Room {
   capacity = Infinity;
   readonly #running = new Set<Occupant>();
 
+  get size(): number {
+    return this.#running.size;
+  }
+
   enter(occupant: Occupant): void {
     if (!this.#running.has(occupant) && this.#running.size >= this.capacity) {
       const longestIdle = [...this.#running].reduce((a, b) => (b.idleSince < a.idleSince ? b : a));

@@ -1,10 +1,10 @@
+import { usualImageTokens } from '../../../cost/image-tokens.ts';
 import { promptTokensOf } from '../../../cost/pricing.ts';
 import type { Call, Request } from '../rows.ts';
 import { isMcpTool } from '../tool-names.ts';
 
 const bytesPerToken = 3.3;
-/** What the API charges for an image of about a megapixel, and for the largest that it takes. */
-const usualImageTokens = 1400;
+/** What the API charges for the largest image that it takes. */
 const mostImageTokens = 4800;
 /** The tags around a result. */
 const frameTokens = 40;

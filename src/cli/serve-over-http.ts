@@ -1,0 +1,41 @@
+import { defaultModelId, findModel } from '../cost/model.ts';
+import { loadCounter } from '../counting/load-counter.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { isLoopback } from '../gateway/http/request-guards.ts';
+import { serveTeam, type TeamFlags } from '../gateway/team/serve-team.ts';
+import { listKeys } from '../store/keys.ts';
+import type { Host } from '../system/host.ts';
+import { withStore } from './database-option.ts';
+import { notify } from './output.ts';
+
+const queryTimeoutMs = 5000;
+
+/** Runs the team gateway until a signal stops it. */
+export function serveOverHttp(host: Host, gateway: Gateway, flags: TeamFlags & { database?: string }): Promise<void> {
+  return withStore(host, { database: flags.database, queryTimeoutMs }, async (database) => {
+    const { env } = host;
+    const tracing =
+      (env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) && env.OTEL_SDK_DISABLED !== 'true';
+    const traces = tracing ? (await import('../gateway/team/traces.ts')).createTraces() : undefined;
+    const counter = await loadCounter(host, findModel(defaultModelId));
+    const { team } = gateway.settings.config;
+    const nobody = flags.auth && !team?.sso && (await listKeys(database)).length === 0;
+    const served = await serveTeam(gateway, flags, { database, counter, traces });
+    const stopped = new Promise((resolve) => {
+      for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, resolve);
+      // On a terminal it means that the window was closed.
+      process.on('SIGHUP', process.stderr.isTTY ? resolve : served.reload);
+    });
+    notify(`mcptare: serving ${served.url}`);
+    if (nobody) notify('mcptare: there are no keys yet; make one with `mcptare keys create NAME`');
+    if (counter.whyEstimated) notify(`mcptare: tokens are estimated: ${counter.whyEstimated}`);
+    if (!isLoopback(flags.host) && !team?.url?.startsWith('https:'))
+      notify(
+        'mcptare: this is plain HTTP, so keys cross the network unencrypted; put a TLS proxy in front and set team.url',
+      );
+    await stopped;
+    if (gateway.running > 0)
+      notify(`mcptare: waiting for ${gateway.running} requests; the same signal again stops at once`);
+    await served.stop();
+  });
+}

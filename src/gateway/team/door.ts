@@ -1,0 +1,102 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { TeamConfig } from '../../config/team-schema.ts';
+import { McptareError } from '../../error.ts';
+import type { Refusal } from '../http/request-guards.ts';
+import { metadataPath, pathOf } from './addresses.ts';
+import { narrowByHeaders } from './grants.ts';
+import type { KeyRing } from './key-ring.ts';
+import type { LogWriter } from './log-writer.ts';
+import { anonymous, type Member } from './member.ts';
+import { databaseDown, type Members } from './members.ts';
+
+export type DoorParts = {
+  auth: boolean;
+  keys: KeyRing;
+  log: LogWriter;
+  members: Members;
+  team(): TeamConfig;
+  /** Where clients reach the gateway, without a path. */
+  origin(): string;
+  entered(member: Member): void;
+  turnedAway(member: Member, error: McptareError, path: string): void;
+};
+
+export type Door = {
+  identify(request: IncomingMessage, profile: string | undefined, response: ServerResponse): Promise<Member | Refusal>;
+  /** By the keys as last read, so that metrics can be had while the database is down. */
+  mayReadMetrics(request: IncomingMessage): Promise<boolean>;
+  isReady(): Promise<boolean>;
+};
+
+const bearerOf = ({ headers }: IncomingMessage) => /^bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+
+/** Decides who each HTTP request is from, before its body is read. */
+export function createDoor({ auth, keys, log, members, team, origin, entered, turnedAway }: DoorParts): Door {
+  const isReady = async () => (keys.fresh || (await keys.refresh())) && !log.full;
+
+  function memberOf(request: IncomingMessage, profile?: string): Member | Promise<Member> {
+    if (!auth) return anonymous;
+    const credential = bearerOf(request);
+    if (!credential) throw new McptareError('no-credential', 'Send a key or a token as "Authorization: Bearer ...".');
+    const { sso } = team();
+    // A token for the whole gateway is good for each profile, and one for a profile only for that.
+    const audiences = !sso ? [] : sso.audience ? [sso.audience] : [origin() + pathOf(), origin() + pathOf(profile)];
+    return members.of(credential, audiences);
+  }
+
+  function refusalOf({ code, message }: McptareError, path: string): Refusal {
+    if (code === 'bad-header') return { status: 400, message };
+    if (code === 'database-down') return { status: 503, message, headers: { 'retry-after': '1' } };
+    if (code === 'issuer-down')
+      return { status: 503, message: 'The identity provider cannot be reached.', headers: { 'retry-after': '5' } };
+    const { sso } = team();
+    const challenge = [
+      'realm="mcptare"',
+      code !== 'no-credential' && 'error="invalid_token"',
+      sso && `resource_metadata="${origin()}${metadataPath}${path}"`,
+      sso?.scopes?.length && `scope="${sso.scopes.join(' ')}"`,
+    ];
+    return { status: 401, message, headers: { 'www-authenticate': `Bearer ${challenge.filter(Boolean).join(', ')}` } };
+  }
+
+  return {
+    isReady,
+    async identify(request, profile, response) {
+      if (request.headers.origin !== undefined && answersPreflight(request, response))
+        return { status: 204, message: '' };
+      let member = anonymous;
+      try {
+        if ((!keys.fresh || log.full) && !(await isReady())) throw databaseDown();
+        member = await memberOf(request, profile);
+        const lapse = member.lapse();
+        if (lapse) throw new McptareError(lapse, `This credential is ${lapse}.`);
+        entered(member);
+        const { traceparent } = request.headers;
+        const grant = narrowByHeaders(member.grant, request.headers);
+        return grant === member.grant && !traceparent ? member : { ...member, grant, traceparent };
+      } catch (error) {
+        if (!(error instanceof McptareError)) throw error;
+        turnedAway(member, error, pathOf(profile));
+        return refusalOf(error, pathOf(profile));
+      }
+    },
+    async mayReadMetrics(request) {
+      try {
+        const member = await memberOf(request);
+        return member.readsMetrics === true && !member.lapse();
+      } catch {
+        return false;
+      }
+    },
+  };
+}
+
+/** Lets a page read the answer. Its Origin has been checked by now. */
+function answersPreflight({ method, headers }: IncomingMessage, response: ServerResponse): boolean {
+  response.setHeader('access-control-allow-origin', headers.origin!).setHeader('vary', 'origin');
+  response.setHeader('access-control-expose-headers', 'mcp-session-id, www-authenticate, retry-after');
+  if (method !== 'OPTIONS') return false;
+  const allowed = { 'access-control-allow-headers': headers['access-control-request-headers'] ?? '' };
+  response.writeHead(204, { ...allowed, 'access-control-allow-methods': 'GET, POST, DELETE' }).end();
+  return true;
+}

@@ -1,0 +1,32 @@
+import type { Limits } from '../../store/keys.ts';
+import { localCaller, type Caller } from '../caller.ts';
+
+/** A caller of the team gateway. Each secret of a key is a caller of its own, so that one can end without the other. */
+export type Member = Caller & {
+  /** Who they are in the log: `key:NAME` or `user:SUBJECT`. */
+  name: string;
+  label?: string;
+  /** What `usage` groups them under: their roles joined by `+`, or their key. */
+  role: string;
+  /** What their limits are counted under. */
+  account: string;
+  limits: Limits;
+  readsMetrics?: boolean;
+  /** Why their credential no longer works. A running script is asked before each call. */
+  lapse(): Lapse | undefined;
+  /** Of the HTTP request. */
+  traceparent?: unknown;
+};
+
+export type Lapse = 'revoked' | 'expired' | 'rotated' | 'blocked';
+
+/** The caller of a gateway without credentials, and in the log anyone whose credential names nobody. */
+export const anonymous: Member = {
+  ...localCaller,
+  name: 'anonymous',
+  role: 'anonymous',
+  account: 'anonymous',
+  limits: {},
+  readsMetrics: true,
+  lapse: () => undefined,
+};

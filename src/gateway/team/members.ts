@@ -1,0 +1,123 @@
+import type { Config } from '../../config/config-schema.ts';
+import type { SsoConfig } from '../../config/team-schema.ts';
+import { McptareError } from '../../error.ts';
+import { hashOfKey, keyPrefix, statusOfKey, type Key } from '../../store/keys.ts';
+import type { Grant } from '../caller.ts';
+import { grantOfKey, grantOfRoles } from './grants.ts';
+import type { KeyRing } from './key-ring.ts';
+import type { Lapse, Member } from './member.ts';
+import { limitsOf, rolesOf } from './roles.ts';
+import type { Claims, TokenVerifier } from './token-verifier.ts';
+
+const maxCredentials = 50_000;
+/** A token is checked again this often, so that a signing key that the issuer withdraws stops working. */
+const verifiedMs = 60_000;
+/** How long what a token began, such as a call or a stream, may outlast it. */
+const outlastMs = 5 * 60_000;
+
+type Known = { member: Member; until: number };
+
+/** Turns credentials into members, under the current config. */
+export class Members {
+  #config: Config;
+  readonly #keys: KeyRing;
+  readonly #known = new Map<string, Known>();
+  #verifier: Promise<TokenVerifier> | undefined;
+
+  constructor(keys: KeyRing, config: Config) {
+    this.#keys = keys;
+    this.#config = config;
+  }
+
+  reconfigure(config: Config): void {
+    if (config.team?.sso?.issuer !== this.#config.team?.sso?.issuer) this.#verifier = undefined;
+    this.#config = config;
+    this.#known.clear();
+  }
+
+  /** Whose credential this is, though it may have lapsed. Only one that is new to this replica needs a wait. */
+  of(credential: string, audiences: string[]): Member | Promise<Member> {
+    const hash = hashOfKey(credential);
+    const isKey = credential.startsWith(keyPrefix);
+    const slot = isKey ? hash : `${hash} ${audiences.join()}`;
+    const known = this.#known.get(slot);
+    if (known && known.until > Date.now()) return known.member;
+    const config = this.#config;
+    return (isKey ? this.#byKey(hash) : this.#byToken(credential, audiences)).then((found) => {
+      // A reload may have come while the issuer or the database was asked.
+      if (config !== this.#config) return this.of(credential, audiences);
+      if (this.#known.size >= maxCredentials) this.#known.clear();
+      this.#known.set(slot, found);
+      return found.member;
+    });
+  }
+
+  /** A signed-in user brings a new token every hour or so. */
+  forgetExpired(): void {
+    const now = Date.now();
+    for (const [slot, { until }] of this.#known) if (until < now) this.#known.delete(slot);
+  }
+
+  async #byKey(hash: string): Promise<Known> {
+    // A key works the moment that it has been made.
+    if (!this.#keys.find(hash) && !(await this.#keys.refresh())) throw databaseDown();
+    const key = this.#keys.find(hash);
+    if (!key) throw unknownKey();
+    const { terms } = key;
+    const member: Member = {
+      id: hash,
+      grant: this.#renewing((config) => grantOfKey(config, terms)),
+      name: `key:${key.name}`,
+      role: `key:${key.name}`,
+      account: key.id,
+      limits: terms,
+      readsMetrics: terms.metrics,
+      lapse: () => lapseOfKey(this.#keys.find(hash), hash),
+    };
+    return { member, until: Infinity };
+  }
+
+  async #byToken(token: string, audiences: string[]): Promise<Known> {
+    const { team = {} } = this.#config;
+    const issuer = team.sso?.issuer;
+    if (issuer === undefined) throw unknownKey();
+    this.#verifier ??= import('./token-verifier.ts').then(({ tokenVerifier }) => tokenVerifier(issuer));
+    const claims = await (await this.#verifier)(token, audiences);
+    const roles = rolesOf(claims, team);
+    const id = JSON.stringify([issuer, claims.sub]);
+    const member: Member = {
+      id,
+      grant: this.#renewing((config) => grantOfRoles(config, [...rolesOf(claims, config.team ?? {}).values()])),
+      name: `user:${claims.sub}`,
+      label: typeof claims.email === 'string' ? claims.email : undefined,
+      role: [...roles.keys()].join('+') || '(no role)',
+      account: id,
+      limits: limitsOf([...roles.values()]),
+      lapse: () => lapseOfToken(claims, this.#config.team?.sso),
+    };
+    return { member, until: Math.min(claims.exp * 1000, Date.now() + verifiedMs) };
+  }
+
+  #renewing(make: (config: Config) => Grant): Grant {
+    return { ...make(this.#config), renewed: () => this.#renewing(make) };
+  }
+}
+
+function lapseOfKey(key: Key | undefined, hash: string): Lapse | undefined {
+  if (!key) return 'rotated';
+  const status = statusOfKey(key);
+  if (status !== 'active') return status;
+  return key.hash === hash || Date.now() < (key.former_until ?? 0) ? undefined : 'rotated';
+}
+
+function lapseOfToken({ iss, sub, email, exp }: Claims, sso: SsoConfig | undefined): Lapse | undefined {
+  const address = typeof email === 'string' && email.toLowerCase();
+  if (sso?.issuer !== iss || sso?.blocked?.some((one) => one === sub || one.toLowerCase() === address))
+    return 'blocked';
+  return Date.now() > exp * 1000 + outlastMs ? 'expired' : undefined;
+}
+
+const unknownKey = () => new McptareError('unknown-key', 'That is not a key of this gateway.');
+
+export const databaseDown = (): McptareError =>
+  new McptareError('database-down', "The gateway's database is down. Try again shortly.");

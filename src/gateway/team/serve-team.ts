@@ -1,0 +1,150 @@
+import { hostname } from 'node:os';
+import type { Counter } from '../../cost/counter.ts';
+import { messageOf } from '../../error.ts';
+import { pruneLog } from '../../store/log.ts';
+import { writeSetting } from '../../store/settings.ts';
+import type { Database } from '../../store/tables.ts';
+import { within } from '../../system/within.ts';
+import type { Gateway } from '../gateway.ts';
+import { serveHttp, type HttpOptions } from '../http/serve-http.ts';
+import type { GatewayFlags, Settings } from '../settings.ts';
+import { checkAddress, originsOf } from './addresses.ts';
+import { createDoor } from './door.ts';
+import { KeyRing } from './key-ring.ts';
+import { LogWriter } from './log-writer.ts';
+import type { Member } from './member.ts';
+import { Members } from './members.ts';
+import { createMeter } from './meter.ts';
+import { createMetrics } from './metrics.ts';
+import { createRecorder } from './recorder.ts';
+import { repeat } from './repeat.ts';
+import { routesOf } from './routes.ts';
+import type { Traces } from './traces.ts';
+import { viewCosts } from './view-costs.ts';
+import { watchSettings } from './watch-settings.ts';
+
+export type TeamFlags = GatewayFlags & { port: number; host: string; auth: boolean };
+
+export type TeamGateway = {
+  url: string;
+  reload(): void;
+  /** Takes no more connections, lets calls finish, and writes the last of the log. */
+  stop(): Promise<void>;
+};
+
+const defaults = { maxProcesses: 100, idleSeconds: 600, drainSeconds: 25 };
+
+/** Puts credentials, limits and the audit log around a gateway, and serves it over HTTP. */
+export async function serveTeam(
+  gateway: Gateway,
+  flags: TeamFlags,
+  { database, counter, traces }: { database: Database; counter: Counter; traces?: Traces },
+): Promise<TeamGateway> {
+  const { report } = gateway;
+  const place = { origin: '', listening: '', replica: '' };
+  const site = { team: () => gateway.settings.config.team ?? {}, origin: () => place.origin };
+  const keys = new KeyRing(database, report);
+  const members = new Members(keys, gateway.settings.config);
+  const log = new LogWriter(database, report);
+  const meter = createMeter(database);
+  const costs = viewCosts(gateway, database, counter);
+  /** Everyone who may have a session, a call or a process here, by their latest credential. */
+  const present = new Map<string, Member>();
+  const metrics = createMetrics({
+    requests_in_flight: ['Requests that are being answered.', () => gateway.running],
+    upstream_processes: ["Callers' own stdio servers that are running.", () => gateway.pool.room.size],
+    log_backlog_rows: ['Rows of the audit log that wait to be written.', () => log.backlog],
+    database_up: ['1 while the database answers.', () => Number(!keys.down)],
+  });
+  const recorder = createRecorder({
+    log,
+    meter,
+    counter,
+    replica: () => place.replica,
+    logsArguments: () => site.team().log?.arguments === true,
+    observe(row, member) {
+      metrics.call(row);
+      traces?.call(row, member.traceparent);
+    },
+  });
+  const door = createDoor({
+    ...site,
+    auth: flags.auth,
+    keys,
+    log,
+    members,
+    entered(member) {
+      present.set(member.id, member);
+      costs.note(member);
+    },
+    turnedAway(member, { code, message }, path) {
+      metrics.turnedAway(code);
+      if (code === 'issuer-down') gateway.reportOnce(message);
+      if (!code.endsWith('-down')) recorder.turnAway(member, code, path);
+    },
+  });
+  const options: HttpOptions = { ...flags, identify: door.identify, route: routesOf(door, metrics, site) };
+
+  function apply(settings: Settings): void {
+    const team = { ...defaults, ...settings.config.team };
+    checkAddress(team, flags.host, flags.auth);
+    Object.assign(options, originsOf(team, flags.host));
+    members.reconfigure(settings.config);
+    gateway.reconfigure({ ...settings, maxProcesses: team.maxProcesses, idleMs: team.idleSeconds * 1000 });
+    for (const [name, { profile }] of Object.entries(team.roles ?? {})) {
+      if (profile === undefined || Object.hasOwn(settings.config.profiles ?? {}, profile)) continue;
+      report(`the role ${name} gives no tools, as there is no profile ${profile}`);
+    }
+  }
+  const locate = () => (place.origin = new URL(site.team().url ?? place.listening).origin);
+
+  apply(gateway.settings);
+  gateway.extensions.push(recorder);
+  const watch = watchSettings(gateway.host, flags, gateway.settings, {
+    changed(settings) {
+      apply(settings);
+      locate();
+      metrics.reloaded('ok');
+      report('reloaded the config');
+    },
+    failed(error) {
+      metrics.reloaded('error');
+      report(`keeping the old config: ${messageOf(error)}`);
+    },
+  });
+  const http = await serveHttp(gateway, options);
+  Object.assign(place, { listening: http.url, replica: `${hostname()}:${new URL(http.url).port}` });
+  await writeSetting(database, 'url', locate()).catch(() => {});
+
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  void repeat(100, signal, () => {
+    for (const [id, member] of present) if (member.lapse() && present.delete(id)) http.endSessions(id);
+  });
+  void repeat(60_000, signal, () => members.forgetExpired());
+  void repeat(1000, signal, costs.update);
+  void repeat(60_000, signal, async () => {
+    const days = site.team().log?.retentionDays;
+    while (days && !signal.aborted && (await pruneLog(database, Math.floor(Date.now() - days * 864e5))))
+      await log.flush();
+  });
+
+  return {
+    url: http.url,
+    reload: watch.reload,
+    async stop() {
+      watch.close();
+      await http.drain((site.team().drainSeconds ?? defaults.drainSeconds) * 1000);
+      stopping.abort();
+      await http.close();
+      await within(
+        1000,
+        costs.update().catch(() => {}),
+      );
+      // Calls that were cut short end here, and their rows with them.
+      await gateway.close();
+      keys.close();
+      await Promise.all([meter.settle(), log.close(), traces?.close()]);
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { setImmediate } from 'node:timers/promises';
+import { residentTokens } from '../../cost/choose-mode.ts';
+import type { Counter } from '../../cost/counter.ts';
+import type { Database } from '../../store/tables.ts';
+import { keepRoleViews, saveView, type View } from '../../store/views.ts';
+import { localCaller, type Grant } from '../caller.ts';
+import type { Gateway } from '../gateway.ts';
+import { keyOf, type Catalogs } from '../views.ts';
+import { grantOfRoles } from './grants.ts';
+import type { Member } from './member.ts';
+
+export type ViewCosts = { note(member: Member): void; update(): Promise<void> };
+
+/** Keeps in the store what each role's and key's view adds to a request, for `usage`. It starts no server. */
+export function viewCosts(gateway: Gateway, database: Database, counter: Counter): ViewCosts {
+  const seen = new Map<string, Grant>();
+  const due = new Map<string, Grant>();
+  const sizes = new Map<string, Omit<View, 'name'>>();
+  let measuredOn: unknown[] = [];
+
+  function measure(catalogs: Catalogs, grant: Grant): Omit<View, 'name'> {
+    const { settings, views, client } = gateway;
+    const request = { catalogs, grant, rules: undefined };
+    const mode = settings.mode === 'auto' ? views.choose(request, client.chooser!).mode : settings.mode;
+    const { surface } = views.get(request, mode, []);
+    return {
+      mode,
+      tools: surface.reachable.size,
+      tool_names: JSON.stringify([...surface.reachable.keys()]),
+      loaded_tokens: residentTokens(surface, counter, 'definitions'),
+      deferred_tokens: residentTokens(surface, counter, 'names'),
+      basis: counter.basis,
+    };
+  }
+
+  return {
+    note({ role, grant }) {
+      if (seen.has(role) && keyOf(seen.get(role)!) === keyOf(grant)) return;
+      seen.set(role, grant);
+      due.set(role, grant);
+    },
+    async update() {
+      await gateway.client.ready;
+      const { settings } = gateway;
+      const catalogs = gateway.pool.knownCatalogs();
+      const basis = [settings, ...catalogs.values()];
+      // Until someone has come, a view would be saved as empty.
+      if (![...catalogs.values()].some(Boolean)) return;
+      if (basis.some((part, index) => part !== measuredOn[index])) {
+        const roles = Object.entries(settings.config.team?.roles ?? {});
+        await keepRoleViews(database, ['*', 'anonymous', ...roles.map(([name]) => name)]);
+        for (const each of [seen, sizes]) each.clear();
+        for (const [name, role] of roles) due.set(name, grantOfRoles(settings.config, [role]));
+        due.set('*', localCaller.grant);
+        measuredOn = basis;
+      }
+      for (const [name, asked] of due) {
+        const grant = asked.renewed?.() ?? asked;
+        const size = sizes.get(keyOf(grant)) ?? measure(catalogs, grant);
+        if (sizes.size < 100) sizes.set(keyOf(grant), size);
+        await saveView(database, { ...size, name, ...(name.startsWith('key:') && { tool_names: null }) });
+        due.delete(name);
+        await setImmediate();
+      }
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { statSync, unwatchFile, watchFile } from 'node:fs';
+import { projectConfigFile, userConfigFile } from '../../config/load-config.ts';
+import { McptareError } from '../../error.ts';
+import type { Host } from '../../system/host.ts';
+import { readSettings, type GatewayFlags, type Settings } from '../settings.ts';
+
+/** Polling also sees a file that is replaced by a rename or through a symlink, as editors and Kubernetes do. */
+const pollMs = 250;
+/** Lets whoever is writing the file finish. */
+const settleMs = 100;
+
+export type SettingsWatch = { reload(): void; close(): void };
+
+type Events = { changed(settings: Settings): void; failed(error: unknown): void };
+
+/** Reads the config and the servers file again whenever one changes. `changed` may throw to keep the old settings. */
+export function watchSettings(host: Host, flags: GatewayFlags, first: Settings, events: Events): SettingsWatch {
+  const files = [first.file, userConfigFile(host), projectConfigFile(host)];
+  const withContent = () => files.filter((file) => statSync(file, { throwIfNoEntry: false })?.size);
+  let [current, needed] = [first, withContent()];
+  let timer: NodeJS.Timeout | undefined;
+  let reading = Promise.resolve();
+
+  async function read(): Promise<void> {
+    const next = await readSettings(host, { ...flags, servers: first.file });
+    // A config that is missing for a moment would otherwise lift every `deny` in it.
+    const present = withContent();
+    const lost = needed.find((file) => !present.includes(file));
+    if (lost) throw new McptareError('missing-file', `${lost} is gone or empty; write {} in it to clear it`);
+    const skipped = next.warnings.find(
+      (warning) => / is skipped: /.test(warning) && !current.warnings.includes(warning),
+    );
+    if (skipped) throw new McptareError('invalid-file', `in ${first.file}, ${skipped}`);
+    events.changed(next);
+    [current, needed] = [next, present];
+  }
+  const reload = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => (reading = reading.then(read).catch(events.failed)), settleMs).unref();
+  };
+  // A file that does not exist is reported once at the start.
+  const onStat = (now: { mtimeMs: number }, before: { mtimeMs: number }) => (now.mtimeMs || before.mtimeMs) && reload();
+  for (const file of files) watchFile(file, { interval: pollMs, persistent: false }, onStat);
+  return {
+    reload,
+    close() {
+      clearTimeout(timer);
+      for (const file of files) unwatchFile(file, onStat);
+    },
+  };
+}
