@@ -17,6 +17,7 @@ import { footprint } from '../cost/footprint.ts';
 import { findModel } from '../cost/model.ts';
 import { createPricing, type Pricing } from '../cost/pricing.ts';
 import { loadCounter } from '../counting/load-counter.ts';
+import { rememberCounts } from '../counting/remember-counts.ts';
 import { McptareError } from '../error.ts';
 import type { Host } from '../system/host.ts';
 import { probeServers, type ProbeOptions } from '../upstream/probe-servers.ts';
@@ -50,13 +51,14 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
   const reading = readHistory(host, installed.paths.configDir);
   const setup =
     installed.version.from === 'assumed' ? withVersionInUse(host, installed, await reading, options) : installed;
-  const [history, probes, counter, lookups] = await Promise.all([
+  const [history, probes, exact, lookups] = await Promise.all([
     reading,
     probeSafeServers(host, setup, options.probe),
     loadCounter(options.vocabularyHost ?? host, findModel(setup.model.id)),
     options.online ? import('./advisories/look-up.ts').then(({ lookUp }) => lookUp(host, setup.servers)) : undefined,
   ]);
 
+  const counter = options.vocabularyHost ? exact : rememberCounts(host, exact);
   const isHere = projectAt(setup.paths.cwd).includes;
   const here = selectHistory(history, { project: isHere });
   const observations = readObservations(selectHistory(here, { since: now - recentMs }));

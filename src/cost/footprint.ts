@@ -1,6 +1,6 @@
 import type { ApiTool } from '../catalog/tool.ts';
 import type { Basis, Count, Counter } from './counter.ts';
-import type { BuiltinTool, Loading, Scenario, ScenarioTool } from './scenario.ts';
+import type { BuiltinTool, Loading, Scenario, ScenarioServer, ScenarioTool } from './scenario.ts';
 
 export type ToolFootprint = {
   name: string;
@@ -48,7 +48,7 @@ export type Footprint = {
 
 export function footprint(scenario: Scenario, counter: Counter): Footprint {
   const { fixed } = scenario;
-  const servers = scenario.servers.map((server) => ownerOf(server.name, server.tools, counter, server.instructions));
+  const servers = scenario.servers.map((server) => serverFootprint(server, counter));
   const group = (name: BuiltinTool['group']): OwnerFootprint =>
     ownerOf(
       name,
@@ -91,6 +91,15 @@ export function sizeOf(item: ApiTool | Count | string, counter: Counter): Count 
 }
 
 const sizes = new WeakMap<Counter, Map<ApiTool | string, Count>>();
+
+const owners = new WeakMap<ScenarioServer, { counter: Counter; owner: OwnerFootprint }>();
+
+/** What-ifs share the servers that they leave alone, and so their footprints. */
+function serverFootprint(server: ScenarioServer, counter: Counter): OwnerFootprint {
+  if (owners.get(server)?.counter !== counter)
+    owners.set(server, { counter, owner: ownerOf(server.name, server.tools, counter, server.instructions) });
+  return owners.get(server)!.owner;
+}
 
 function ownerOf(name: string, tools: ScenarioTool[], counter: Counter, text?: string | Count): OwnerFootprint {
   const costs = tools.map((tool) => toolFootprint(tool, counter));

@@ -4,6 +4,7 @@ import { pinServer } from '../../claude-code/edits/pin-server.ts';
 import type { Finding } from '../finding.ts';
 import { isWorthwhile, savingOf } from '../saving.ts';
 import type { Snapshot } from '../snapshot.ts';
+import { withServerChanged } from '../with-server.ts';
 import { aboutServer, evidenceAt, remedied, someOf } from './finding-parts.ts';
 
 /** What each `alwaysLoad` costs, against the searches that it saves in the user's history. */
@@ -21,7 +22,7 @@ export function alwaysLoad(snapshot: Snapshot): Finding[] {
       behaviour: { ...setup.behaviour, serverOverridesToolMeta: true },
       servers: setup.servers.map((other) => (other === server ? { ...server, alwaysLoad: false } : other)),
     };
-    const saving = savingOf(snapshot, snapshot.predict({ setup: unpinned }));
+    const saving = savingOf(snapshot, withServerChanged(snapshot, name, unpinned));
     const asked = `${someOf(pinned.map((tool) => tool.name))}: the server asks for it in _meta`;
     const finding = {
       ...aboutServer('always-load', server),

@@ -3,6 +3,7 @@ import { pinServer } from '../../claude-code/edits/pin-server.ts';
 import { footprint } from '../../cost/footprint.ts';
 import { replay, savingBetween } from '../saving.ts';
 import { named } from '../server-rows.ts';
+import { withServerChanged } from '../with-server.ts';
 import { findingFor, quoted, type Case, type Judge, type Judgement } from './judgement.ts';
 
 /** Fewer searches than this, or a thinner margin, could be chance. */
@@ -23,7 +24,7 @@ export function proposePin(server: Case): { judgement: Judgement; pays: boolean 
   const { name, snapshot } = server;
   const { setup, workload, counter } = snapshot;
   const servers = setup.servers.map((other) => (other.name === name ? { ...other, alwaysLoad: true } : other));
-  const pinned = footprint(snapshot.predict({ setup: { ...setup, servers } }), counter);
+  const pinned = footprint(withServerChanged(snapshot, name, { ...setup, servers }), counter);
   const [today, then] = [replay(snapshot.footprint, workload), replay(pinned, workload)];
   const saving = savingBetween(snapshot.footprint, pinned, workload);
   const unit = saving.moneyPerMonth === null ? 'tokens' : 'cost';

@@ -4,6 +4,7 @@ import type { Saving } from '../finding.ts';
 import { isWorthwhile, savingOf } from '../saving.ts';
 import { named } from '../server-rows.ts';
 import type { Snapshot } from '../snapshot.ts';
+import { withServerChanged } from '../with-server.ts';
 import { doubtAboutSilence } from './judge-unused.ts';
 import { findingFor, quoted, type Case, type Judge, type Judgement } from './judgement.ts';
 import { describeChances } from './record-of.ts';
@@ -32,14 +33,19 @@ export function proposeTrim(server: Case): Judgement | undefined {
     evidence: [`not called in ${describeChances(record.chances)}: ${idle.map((tool) => tool.name).join(', ')}`],
     advice: `Run \`mcptare fix --trim ${quoted(name)}\` to deny them.${restoring}`,
     remedy: denyTools(snapshot.setup, wireNames, reach),
-    saving: savingOfDenying(snapshot, wireNames),
+    saving: savingOfDenying(snapshot, wireNames, name),
   });
   return { verdict: 'trim', reason, finding };
 }
 
-export function savingOfDenying(snapshot: Snapshot, wireNames: string[]): Saving {
+/** The tools are one server's or, with none named, Claude Code's own. */
+export function savingOfDenying(snapshot: Snapshot, wireNames: string[], server?: string): Saving {
   const { setup } = snapshot;
   const denials = wireNames.map((rule) => ({ source: 'local', behaviour: 'deny', rule }) as const);
   const permissions = { ...setup.permissions, rules: [...setup.permissions.rules, ...denials] };
-  return savingOf(snapshot, snapshot.predict({ setup: { ...setup, permissions } }));
+  const denying = { ...setup, permissions };
+  return savingOf(
+    snapshot,
+    server ? withServerChanged(snapshot, server, denying) : snapshot.predict({ setup: denying }),
+  );
 }

@@ -19,6 +19,7 @@ export type WireTool = {
 };
 
 const INVISIBLE = /[\p{Cf}\p{Co}\p{Cn}]/gu;
+const NOT_ASCII = /[\u0080-\uFFFF]/;
 const IDE_TOOLS = ['executeCode', 'getDiagnostics'];
 
 const known = new WeakMap<Tool, Map<string, WireTool>>();
@@ -34,7 +35,10 @@ export function wireTool(server: string, tool: Tool, behaviour: Behaviour): Wire
 function toWire(server: string, tool: Tool, behaviour: Behaviour): WireTool {
   const name = wireName(server, cleanText(tool.name));
   const description = cleanText(tool.description ?? '');
-  const listed = clean(tool.inputSchema) as JsonObject;
+  // Nearly all schemas are ASCII, and need no copy.
+  const listed = NOT_ASCII.test(JSON.stringify(tool.inputSchema))
+    ? (clean(tool.inputSchema) as JsonObject)
+    : tool.inputSchema;
   const union = flattenUnion(listed);
   const flattened = behaviour.rootUnion === 'flattened' ? union : undefined;
   const schema = flattened?.schema ?? listed;
@@ -83,7 +87,7 @@ function isForAppsOnly(tool: Tool): boolean {
 }
 
 function cleanText(text: string): string {
-  return /[\u0080-\uFFFF]/.test(text) ? text.normalize('NFKC').replace(INVISIBLE, '') : text;
+  return NOT_ASCII.test(text) ? text.normalize('NFKC').replace(INVISIBLE, '') : text;
 }
 
 function clean(value: unknown): unknown {
