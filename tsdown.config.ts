@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
+import { rawText } from './scripts/build/raw-text.ts';
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map(
   (file) => `src/${file.replaceAll('\\', '/')}`,
@@ -30,6 +31,6 @@ const shared = {
 } satisfies UserConfig;
 
 export default defineConfig([
-  { ...shared, entry },
+  { ...shared, entry, plugins: [rawText] },
   { ...shared, entry: ['src/cli/quick-status-line.ts'], format: 'cjs', minify: true, checks: { legacyCjs: false } },
 ]);

@@ -4,6 +4,7 @@ import type { Scenario } from '../cost/scenario.ts';
 import { McptareError } from '../error.ts';
 import { advise, type Judged } from './advise.ts';
 import type { Advice, Audit, AuditDisagreement, AuditHistory, AuditServer } from './audit-report.ts';
+import { dailyUse } from './daily-use.ts';
 import type { Finding, Saving } from './finding.ts';
 import { planFix } from './fix/plan-fix.ts';
 import { reportedFinding } from './reported-finding.ts';
@@ -12,8 +13,8 @@ import { builtinRows, named, serverFigures, type Measured } from './server-rows.
 import type { Snapshot } from './snapshot.ts';
 import { totalsOf } from './totals-of.ts';
 
-/** The report of one project's Claude Code setup. */
-export function auditOf(snapshot: Snapshot): Audit {
+/** The report of one project's Claude Code setup. `daily` adds use by day, which reads history once more. */
+export function auditOf(snapshot: Snapshot, { daily = false } = {}): Audit {
   const { setup, scenario, counter, pricing, history, workload } = snapshot;
   const hasHistory = history.conversations.length > 0;
   const measured: Measured = hasHistory ? snapshot : { ...snapshot, use: undefined, useEverywhere: undefined };
@@ -24,12 +25,14 @@ export function auditOf(snapshot: Snapshot): Audit {
   const rowOf = ({ name, scope, file, line, status, statusReason, verdict, reason, finding }: Judged): AuditServer => {
     const own = named(scenario.servers, name);
     const moneyPerMonth = own ? monthlyCost(footprintWith(snapshot, [own])) : null;
+    const carried = named(snapshot.use.servers, name)?.carryingCost ?? 0;
     const standing = { name, scope, file, line, status, statusReason, verdict, reason };
     return {
       ...standing,
       findingId: finding?.id,
       saving: finding?.saving,
       moneyPerMonth,
+      resultMoneyPerMonth: perMonth({ tokens: 0, cost: carried }, workload).moneyPerMonth,
       ...serverFigures(name, measured),
     };
   };
@@ -57,7 +60,7 @@ export function auditOf(snapshot: Snapshot): Audit {
     builtins: builtinRows(measured),
     findings: findings.map(reportedFinding),
     advice: adviceOf(snapshot, findings),
-    history: hasHistory ? historyOf(snapshot) : null,
+    history: hasHistory ? { ...historyOf(snapshot), daily: daily ? dailyUse(snapshot) : undefined } : null,
     notes: notesOf(snapshot, judged),
     lookedIn: setup.files
       .filter(({ kind, state }) => (kind === 'global' || kind === 'servers') && state !== 'misplaced')

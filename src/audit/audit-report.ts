@@ -91,7 +91,9 @@ export type AuditServer = {
   onDemandBasis: Basis | null;
   /** When the server was asked for its tools. */
   probedAt?: number;
+  /** Its parts of the totals of the same names. */
   moneyPerMonth: number | null;
+  resultMoneyPerMonth?: number | null;
   /** In this project and period. Null when there is no history to read. */
   calls: number | null;
   use: AuditUse | null;
@@ -145,8 +147,12 @@ export type AuditHistory = {
   /** Of this project in that period. */
   requests: number;
   days: string[];
+  /** Only with `--html`. */
+  daily?: AuditDay[];
   /** Of all projects. */
   files: number;
   skippedLines: number;
   unreadable: { path: string; reason: string }[];
 };
+
+export type AuditDay = { day: string; requests: number; servers: { name: string; calls: number }[] };

@@ -4,6 +4,7 @@ import type { Catalogs } from '../claude-code/predict-scenario.ts';
 import type { Setup } from '../claude-code/setup.ts';
 import type { History } from '../claude-code/transcripts/history.ts';
 import type { Observation } from '../claude-code/transcripts/observation.ts';
+import type { NamingOptions } from '../claude-code/transcripts/server-naming.ts';
 import type { Use } from '../claude-code/transcripts/use.ts';
 import type { Config } from '../config/config-schema.ts';
 import type { Counter } from '../cost/counter.ts';
@@ -38,6 +39,8 @@ export type Snapshot = {
   configChangedAt: number;
   /** All that is retained, of every project. */
   history: History;
+  /** How history's tool names were matched to servers. */
+  naming: NamingOptions;
   useEverywhere: Use;
   /** Of this project, in the chosen period. */
   use: Use;

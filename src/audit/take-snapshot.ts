@@ -103,6 +103,7 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
     unconfigured: seen.unconfigured,
     configChangedAt: changedAt,
     history,
+    naming,
     useEverywhere: summarizeUse(history, naming),
     use: summarizeUse(period, naming),
     workload: workloadOf(period, pricing),

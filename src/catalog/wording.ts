@@ -28,3 +28,8 @@ export function ago(ms: number): string {
   if (ms < 36e5) return `${Math.floor(ms / 6e4)} min ago`;
   return ms < 864e5 ? `${Math.floor(ms / 36e5)} h ago` : `${plural(Math.floor(ms / 864e5), 'day')} ago`;
 }
+
+/** A time's UTC date, such as `2026-12-01`. */
+export function dateOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}

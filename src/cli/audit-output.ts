@@ -4,8 +4,9 @@ import type { VerifiedServer } from '../audit/verify-servers.ts';
 import type { Capture } from '../experiment/capture/capture-request.ts';
 import type { Host } from '../system/host.ts';
 import { currentTerminal, print, printJson } from './output.ts';
+import { writePage } from './write-page.ts';
 
-export type AuditOutput = { tools?: boolean; findings?: boolean; json?: boolean };
+export type AuditOutput = { tools?: boolean; findings?: boolean; json?: boolean; html?: string };
 
 /** What `--capture` and `--verify` add. */
 type Checks = { capture?: Capture; verification?: VerifiedServer[] };
@@ -14,14 +15,18 @@ export function addAuditOutputOptions(command: Command): Command {
   return command
     .option('--tools', 'list every tool')
     .option('--findings', 'show every finding with its evidence and remedy')
+    .option('--html <file>', 'also write the audit as one self-contained page')
     .option('--json', 'print the audit as JSON');
 }
 
-export async function showAudit(
-  audit: Audit & Checks,
-  { home }: Host,
-  { tools, findings, json }: AuditOutput,
-): Promise<void> {
+export async function showAudit(audit: Audit & Checks, host: Host, options: AuditOutput): Promise<void> {
+  await printAudit(audit, host, options);
+  if (options.html === undefined) return;
+  const { auditPage } = await import('../report/html/audit/audit-page.ts');
+  writePage(options.html, auditPage(audit, host));
+}
+
+async function printAudit(audit: Audit & Checks, { home }: Host, { tools, findings, json }: AuditOutput): Promise<void> {
   if (json) return printJson(audit);
   const { renderAudit } = await import('../report/terminal/audit/render-audit.ts');
   print(renderAudit(currentTerminal(), audit, { home, tools, findings }));

@@ -4,14 +4,17 @@ import type { ExperimentRecord } from '../experiment/experiment-record.ts';
 import { experimentReport } from '../experiment/experiment-report.ts';
 import { experimentCsv } from '../report/experiment-csv.ts';
 import { experimentMarkdown } from '../report/experiment-markdown.ts';
+import { experimentPage } from '../report/html/experiment-page.ts';
 import { experimentScreen } from '../report/terminal/experiment-screen.ts';
 import { addMoneyOptions, type MoneyOptions } from './money-options.ts';
 import { currentTerminal, print, printJson } from './output.ts';
+import { writePage } from './write-page.ts';
 
-export type FormatOptions = MoneyOptions & { json?: boolean; csv?: boolean; markdown?: boolean };
+export type FormatOptions = MoneyOptions & { json?: boolean; csv?: boolean; markdown?: boolean; html?: string };
 
 export function addFormatOptions(command: Command): Command {
   return addMoneyOptions(command)
+    .option('--html <file>', 'also write the report as one self-contained page')
     .option('--json', 'print the report as JSON, which `experiment show` can read')
     .addOption(new Option('--csv', 'print a row for each run').conflicts('json'))
     .addOption(new Option('--markdown', 'print the report as Markdown').conflicts(['json', 'csv']));
@@ -23,4 +26,5 @@ export function printExperiment(record: ExperimentRecord, pricing: Pricing, opti
   else if (options.csv) print(experimentCsv(report, pricing));
   else if (options.markdown) print(experimentMarkdown(report));
   else print(experimentScreen(currentTerminal(), report));
+  if (options.html !== undefined) writePage(options.html, experimentPage(report));
 }

@@ -1,8 +1,9 @@
 // Sentences that the terminal and the page share.
-import type { Audit } from '../audit/audit-report.ts';
+import type { Audit, AuditTool } from '../audit/audit-report.ts';
 import type { Saving } from '../audit/finding.ts';
 import { shortPath } from '../catalog/short-path.ts';
-import { ago, figure, percent, plural, shortFigure } from '../catalog/wording.ts';
+import { ago, dateOf, figure, percent, plural, shortFigure } from '../catalog/wording.ts';
+import type { Basis } from '../cost/counter.ts';
 import { formatMoney } from '../cost/format-money.ts';
 
 type Currency = { currency: string };
@@ -79,7 +80,7 @@ export function provenanceOf(audit: Audit): string[] {
   const marks = { assumed: ' (assumed: none was found)', history: ' (from history)', installed: '', option: '' };
   const probed = servers.flatMap(({ probedAt }) => probedAt ?? []);
   const age = generatedAt - Math.min(...probed);
-  const period = history?.since ? `since ${new Date(history.since).toJSON().slice(0, 10)}` : 'in all history';
+  const period = history?.since ? `since ${dateOf(history.since)}` : 'in all history';
   return [
     claudeVersion ? `Claude Code ${claudeVersion.value}${marks[claudeVersion.from]}` : audit.client,
     claudeVersion ? `${model.id}${model.assumed ? ' (tokenizer assumed)' : ''}` : `tokenizer of ${model.id}`,
@@ -89,4 +90,26 @@ export function provenanceOf(audit: Audit): string[] {
     history && history.skippedLines > 0 && `${plural(history.skippedLines, 'damaged line')} skipped`,
     history && history.unreadable.length > 0 && `${plural(history.unreadable.length, 'transcript')} unreadable`,
   ].filter((part) => typeof part === 'string');
+}
+
+const basisMarks: Record<Basis, string> = { estimated: '~', counted: '', observed: '*' };
+
+/** A count with the mark of its basis, which `legendOf` explains. */
+export function marked(tokens: number, basis: Basis | null): string {
+  return basis === null ? '-' : tokens === 0 ? '0' : basisMarks[basis] + figure(tokens);
+}
+
+export function legendOf({ servers, builtins }: Audit): string[] {
+  const bases = new Set([
+    ...servers.flatMap((row) => [row.basis, row.onDemandBasis]),
+    ...builtins.map((row) => row.basis),
+  ]);
+  return [
+    ...(bases.has('estimated') ? ['~ estimated'] : []),
+    ...(bases.has('observed') ? ['* observed in history'] : []),
+  ];
+}
+
+export function offeredCount(tools: AuditTool[]): number {
+  return tools.filter(({ loading }) => loading !== 'removed').length;
 }

@@ -4,7 +4,7 @@ import {
   armRow,
   conditionsOf,
   legendOf,
-  notesOf,
+  methodOf,
   problemsOf,
   taskHeadings,
   taskRow,
@@ -12,10 +12,9 @@ import {
 import { markdownTable, markdownText } from './markdown.ts';
 
 export function experimentMarkdown(report: Experiment): string {
-  const { arms, tasks, servers, versions } = report;
+  const { arms, tasks } = report;
   const list = (items: string[]): string => items.map((item) => `- ${markdownText(item)}`).join('\n');
   const problems = problemsOf(report);
-  const used = servers.filter(({ leftOut }) => !leftOut).map(({ name, version = '' }) => `${name} ${version}`.trim());
   return [
     `# ${markdownText(report.name)}`,
     markdownText(conditionsOf(report)),
@@ -34,10 +33,6 @@ export function experimentMarkdown(report: Experiment): string {
     ]),
     ...(problems.length > 0 ? ['## Problems', list(problems)] : []),
     '## Method',
-    list([
-      ...arms.map(({ name, changes }) => `Arm ${name}: ${changes.join('; ') || 'the setup as it is'}`),
-      `Servers: ${used.join(', ') || 'none'}. mcptare ${versions.mcptare}.`,
-      ...notesOf(report),
-    ]),
+    list(methodOf(report)),
   ].join('\n\n');
 }

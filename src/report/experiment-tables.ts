@@ -88,3 +88,13 @@ export function notesOf(report: Experiment): string[] {
     ...(report.mode === 'live' ? [`Spent: ${formatMoney(report.spent, report)} at API prices.`] : []),
   ];
 }
+
+export function methodOf(report: Experiment): string[] {
+  const { arms, servers, versions } = report;
+  const used = servers.filter(({ leftOut }) => !leftOut).map(({ name, version = '' }) => `${name} ${version}`.trim());
+  return [
+    ...arms.map(({ name, changes }) => `Arm ${name}: ${changes.join('; ') || 'the setup as it is'}`),
+    `Servers: ${used.join(', ') || 'none'}. mcptare ${versions.mcptare}.`,
+    ...notesOf(report),
+  ];
+}

@@ -28,6 +28,7 @@ export function define(command: Command): void {
       examples({
         mcptare: 'audit this project',
         'mcptare --tools': 'list every tool too',
+        'mcptare --html audit.html': 'write a page to send to your team',
         'mcptare --capture': 'see what all of the first request is made of',
         'mcptare --client cursor': 'audit another client',
         'mcptare --project ~/work/shop --since all --json': 'report on another project, as JSON',
@@ -44,7 +45,7 @@ async function run(options: Options): Promise<void> {
   const snapshot = await snapshotFrom(host, { ...options, refresh: options.refresh && !capture });
   rememberAudit(host, snapshot);
   const verification = options.verify ? await verifyServers(host, snapshot) : undefined;
-  const audit = auditOf(snapshot);
+  const audit = auditOf(snapshot, { daily: options.html !== undefined });
   await showAudit(
     { ...audit, capture, verification, notes: [...audit.notes, ...otherClientsNote(host)] },
     host,

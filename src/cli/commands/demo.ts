@@ -31,7 +31,7 @@ async function run(options: MoneyOptions & AuditOutput): Promise<void> {
       pricing: pricingFrom(options, {}),
       vocabularyHost: machine,
     });
-    await showAudit({ ...auditOf(snapshot), sample: true }, host, options);
+    await showAudit({ ...auditOf(snapshot, { daily: options.html !== undefined }), sample: true }, host, options);
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

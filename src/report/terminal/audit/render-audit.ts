@@ -4,6 +4,7 @@ import {
   adviceSentence,
   disagreementSentence,
   headlineOf,
+  legendOf,
   moneySentence,
   placeOf,
   provenanceOf,
@@ -64,16 +65,5 @@ function nothingFound(terminal: Terminal, { project, lookedIn }: Audit, home: st
     ...wrap(`No MCP server is set up for ${shortPath(project, home)}. mcptare looked in:`, terminal.columns),
     ...places.flatMap((place) => wrap(place, terminal.columns, '  ')),
     ...wrap('Run `mcptare demo` to see the audit of a sample home.', terminal.columns),
-  ];
-}
-
-function legendOf({ servers, builtins }: Audit): string[] {
-  const bases = new Set([
-    ...servers.flatMap((row) => [row.basis, row.onDemandBasis]),
-    ...builtins.map((row) => row.basis),
-  ]);
-  return [
-    ...(bases.has('estimated') ? ['~ estimated'] : []),
-    ...(bases.has('observed') ? ['* observed in history'] : []),
   ];
 }

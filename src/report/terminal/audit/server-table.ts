@@ -1,18 +1,12 @@
-import type { Audit, AuditServer, AuditTool } from '../../../audit/audit-report.ts';
+import type { Audit, AuditServer } from '../../../audit/audit-report.ts';
+import { sum } from '../../../catalog/sum.ts';
 import { ago, figure, shortFigure } from '../../../catalog/wording.ts';
-import type { Basis } from '../../../cost/counter.ts';
 import { formatMoney } from '../../../cost/format-money.ts';
+import { marked, offeredCount } from '../../audit-wording.ts';
 import { table, type Cell, type Column } from '../table.ts';
 import type { Style, Terminal } from '../terminal.ts';
 
-const marks: Record<Basis, string> = { estimated: '~', counted: '', observed: '*' };
-
-const marked = (tokens: number, basis: Basis | null): string =>
-  basis === null ? '-' : tokens === 0 ? '0' : marks[basis] + figure(tokens);
-const offered = (tools: AuditTool[]): number => tools.filter(({ loading }) => loading !== 'removed').length;
 const styled = (style: Style, cells: string[]): Cell[] => cells.map((text) => ({ text, style }));
-const sum = <Item>(items: Item[], part: (item: Item) => number): number =>
-  items.reduce((total, item) => total + part(item), 0);
 
 const builtinLabels = { always: 'Built-in, always sent', deferrable: 'Built-in, deferrable' };
 
@@ -43,7 +37,7 @@ export function serverTable(terminal: Terminal, audit: Audit): string[] {
   const onDemandBasis = servers.some((row) => row.onDemandBasis === 'estimated') ? 'estimated' : basis;
   const total = [
     'All MCP',
-    figure(sum(servers, ({ tools }) => offered(tools))),
+    figure(sum(servers, ({ tools }) => offeredCount(tools))),
     marked(totals.mcpTokens, basis),
     marked(totals.onDemandTokens, onDemandBasis),
   ];
@@ -54,7 +48,7 @@ export function serverTable(terminal: Terminal, audit: Audit): string[] {
       : [
           [
             builtinLabels[name],
-            figure(offered(tools)),
+            figure(offeredCount(tools)),
             marked(residentTokens, ownBasis),
             marked(onDemandTokens, ownBasis),
           ],
@@ -72,7 +66,7 @@ function serverRow(server: AuditServer, audit: Audit): Cell[] {
   const { name, status, basis, use, calls } = server;
   const cells = [
     status === 'connected' || (server.scope === 'connector' && basis !== null) ? name : `${name} (${status})`,
-    basis === null ? '-' : figure(offered(server.tools)),
+    basis === null ? '-' : figure(offeredCount(server.tools)),
     marked(server.residentTokens, basis),
     marked(server.onDemandTokens, server.onDemandBasis),
     calls === null ? '-' : figure(calls),

@@ -1,0 +1,158 @@
+import { sum } from '../../catalog/sum.ts';
+import { dateOf } from '../../catalog/wording.ts';
+import { dayMs } from '../../claude-code/transcripts/rows.ts';
+import type { Basis } from '../../cost/counter.ts';
+import type { NamedAudit } from './read-audits.ts';
+
+/** What `mcptare report --json` prints. */
+export type TeamReport = {
+  schemaVersion: 1;
+  kind: 'team';
+  /** Null when the audits' currencies differ, and then no money is added up. */
+  currency: string | null;
+  members: Member[];
+  /** Those that nobody calls first, then the heaviest. */
+  servers: TeamServer[];
+  notes: string[];
+};
+
+export type Member = {
+  name: string;
+  generatedAt: number;
+  client: string;
+  model: string;
+  basis: Basis;
+  toolSearch: boolean;
+  mcpTokens: number;
+  safeSavingTokens: number | null;
+  /** Null without history. */
+  requests: number | null;
+  moneyPerMonth: number | null;
+};
+
+/**
+ * `elsewhere`: only in another project, or before the period. `unused`: never, in enough history for the audit to say
+ * so. `uncalled`: no call was seen, but that proves nothing yet. `unknown`: there is no history.
+ */
+export type MemberUse = 'used' | 'elsewhere' | 'unused' | 'uncalled' | 'unknown';
+
+export type Carrier = {
+  member: string;
+  use: MemberUse;
+  calls: number | null;
+  residentTokens: number;
+  moneyPerMonth: number | null;
+};
+
+export type TeamServer = {
+  name: string;
+  /** `unused` only if it is so for every carrier, and `unknown` only if none has any history. */
+  use: 'used' | 'unused' | 'uncalled' | 'unknown';
+  carriers: Carrier[];
+  users: number;
+  calls: number | null;
+  /** In every request, as the mean over its carriers. */
+  residentTokens: number;
+  /** Of its definitions and names, over the carriers whose audit has a price. */
+  moneyPerMonth: number | null;
+};
+
+type AuditedServer = NamedAudit['servers'][number];
+
+/** An audit this much older than the newest one describes another time. */
+const staleMs = 30 * dayMs;
+
+export function teamReport(all: NamedAudit[]): TeamReport {
+  const isSame = (a: NamedAudit, b: NamedAudit): boolean =>
+    JSON.stringify({ ...a, name: b.name }) === JSON.stringify(b);
+  const firstOf = (audit: NamedAudit): NamedAudit =>
+    all.find((other) => other.generatedAt === audit.generatedAt && isSame(other, audit))!;
+  const copies = all.filter((audit) => firstOf(audit) !== audit);
+  const audits = all.filter((audit) => !copies.includes(audit));
+  const currency = audits.every((audit) => audit.currency === audits[0]!.currency) ? audits[0]!.currency : null;
+
+  const carried = new Map<string, Carrier[]>();
+  for (const audit of audits) {
+    for (const server of audit.servers.filter(isCarried)) {
+      const { name, calls, residentTokens } = server;
+      const moneyPerMonth = currency === null ? null : server.moneyPerMonth;
+      if (!carried.has(name)) carried.set(name, []);
+      carried.get(name)!.push({ member: audit.name, use: useOf(server, audit), calls, residentTokens, moneyPerMonth });
+    }
+  }
+  const order = ['unused', 'uncalled', 'used', 'unknown'];
+  const weight = ({ carriers, residentTokens }: TeamServer): number => carriers.length * residentTokens;
+  const servers = [...carried]
+    .map(([name, carriers]) => teamServer(name, carriers))
+    .sort((a, b) => order.indexOf(a.use) - order.indexOf(b.use) || weight(b) - weight(a));
+  const notes = [
+    ...copies.map((copy) => `${copy.name} is the same audit as ${firstOf(copy).name}, and is counted once.`),
+    ...(currency === null ? ['The audits are in different currencies, so money is left out.'] : []),
+    ...doubtsAbout(audits),
+  ];
+  const members = audits.map((audit) => memberOf(audit, currency !== null));
+  return { schemaVersion: 1, kind: 'team', currency, members, servers, notes };
+}
+
+const isUsedHere = ({ calls, use }: AuditedServer): boolean => Boolean(calls || use?.days.length);
+
+/** A server that is down today still counts for someone who uses it. */
+function isCarried(server: AuditedServer): boolean {
+  if (server.status === 'failed') return isUsedHere(server);
+  return server.status !== 'disabled' && server.status !== 'needs-approval';
+}
+
+function useOf(server: AuditedServer, { findings }: NamedAudit): MemberUse {
+  if (server.calls === null) return 'unknown';
+  if (isUsedHere(server)) return 'used';
+  if (server.use?.usesEverywhere) return 'elsewhere';
+  return findings.some((found) => found.rule === 'unused-server' && found.server === server.name)
+    ? 'unused'
+    : 'uncalled';
+}
+
+function teamServer(name: string, carriers: Carrier[]): TeamServer {
+  const users = carriers.filter(({ use }) => use === 'used' || use === 'elsewhere').length;
+  const unanimous = (['unused', 'unknown'] as const).find((use) => carriers.every((carrier) => carrier.use === use));
+  const total = (key: 'calls' | 'moneyPerMonth'): number | null =>
+    carriers.some((carrier) => carrier[key] !== null) ? sum(carriers, (carrier) => carrier[key] ?? 0) : null;
+  return {
+    name,
+    use: users > 0 ? 'used' : (unanimous ?? 'uncalled'),
+    users,
+    calls: total('calls'),
+    residentTokens: Math.round(sum(carriers, ({ residentTokens }) => residentTokens) / carriers.length),
+    moneyPerMonth: total('moneyPerMonth'),
+    carriers,
+  };
+}
+
+function memberOf(audit: NamedAudit, hasMoney: boolean): Member {
+  const { name, generatedAt, client, basis, totals } = audit;
+  return {
+    name,
+    generatedAt,
+    client,
+    model: audit.model.id,
+    basis,
+    toolSearch: audit.toolSearch.enabled,
+    mcpTokens: totals.mcpTokens,
+    safeSavingTokens: audit.advice.safeSaving?.tokens ?? null,
+    requests: audit.history?.requests ?? null,
+    moneyPerMonth: hasMoney ? totals.moneyPerMonth : null,
+  };
+}
+
+function doubtsAbout(audits: NamedAudit[]): string[] {
+  const newest = Math.max(...audits.map(({ generatedAt }) => generatedAt));
+  const about = (text: string, applies: (audit: NamedAudit) => unknown): string[] => {
+    const names = audits.filter(applies).map(({ name }) => name);
+    return names.length > 0 ? [`${text}: ${names.join(', ')}.`] : [];
+  };
+  return [
+    ...about('Of a sample home', ({ sample }) => sample),
+    ...about('With no history, so that use is unknown', ({ history }) => !history),
+    ...about('With estimated token counts', ({ basis }) => basis === 'estimated'),
+    ...about(`Made before ${dateOf(newest - staleMs)}`, ({ generatedAt }) => generatedAt < newest - staleMs),
+  ];
+}

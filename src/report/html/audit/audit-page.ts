@@ -1,0 +1,87 @@
+import type { Audit } from '../../../audit/audit-report.ts';
+import { shortPath } from '../../../catalog/short-path.ts';
+import { dateOf, figure, percent, plural, shortFigure } from '../../../catalog/wording.ts';
+import { formatMoney } from '../../../cost/format-money.ts';
+import {
+  adviceSentence,
+  disagreementSentence,
+  headlineOf,
+  legendOf,
+  marked,
+  moneySentence,
+  provenanceOf,
+} from '../../audit-wording.ts';
+import { html, prose, type Markup } from '../markup.ts';
+import { page } from '../page.ts';
+import { emphasised, list, stats, type Stat } from '../parts/pieces.ts';
+import { costAndUse } from './cost-and-use.ts';
+import { actions, findings } from './findings.ts';
+import { serverTable, toolTable } from './tables.ts';
+import { timeline } from './timeline.ts';
+import { treemap } from './treemap.ts';
+import { windowBars } from './window-bars.ts';
+
+/** The page of an audit. `home` is written as `~`, so that the page does not name its user. */
+export function auditPage(report: Audit, { home }: { home: string }): string {
+  const audit = withoutHome(report, home);
+  const isEmpty = audit.servers.length === 0;
+  const tone = audit.advice.worthChanging ? 'costly' : 'good';
+  const charts = [windowBars, treemap, costAndUse, timeline, serverTable, toolTable];
+  const lookedIn = audit.lookedIn.map(({ file, found }) => `${file}${found ? '' : ' (not there)'}`);
+  return page({
+    title: `MCP audit of ${audit.project}`,
+    subject: ['MCP audit', audit.project, dateOf(audit.generatedAt)],
+    banner: audit.sample && prose('This is a sample home. Run `mcptare --html FILE` in a project of your own.'),
+    headline: isEmpty
+      ? `No MCP server is set up for ${audit.project}.`
+      : emphasised(headlineOf(audit), /[\d,]+ tokens/, tone),
+    lead: isEmpty ? [html`<p class="lead">mcptare looked in:</p>`, list(lookedIn)] : lead(audit),
+    sections: [actions(audit), ...(isEmpty ? [] : charts.map((chart) => chart(audit))), findings(audit)],
+    footer: [
+      list(audit.notes),
+      html`<p>${[...provenanceOf(audit), ...legendOf(audit), `API prices of ${audit.pricesAsOf}`].join(' · ')}</p>`,
+    ],
+  });
+}
+
+function lead(audit: Audit): Markup {
+  const { totals, toolSearch, servers, basis, model } = audit;
+  const disagreement = disagreementSentence(audit);
+  const carried = servers.filter(({ residentTokens }) => residentTokens > 0);
+  const tools = carried.flatMap((server) => server.tools).filter(({ loading }) => loading !== 'removed');
+  const called = tools.filter(({ calls }) => calls).length;
+  return html`<p class="lead">${moneySentence(audit)} ${prose(adviceSentence(audit))}</p>
+    ${disagreement && html`<p class="banner">${disagreement}</p>`}
+    ${stats([
+      {
+        label: 'In every request',
+        value: marked(totals.mcpTokens, basis),
+        note: `tokens from ${plural(carried.length, 'server')}, ${percent(totals.windowShare)} of ${shortFigure(model.window)}`,
+      },
+      {
+        label: 'Tool Search',
+        value: toolSearch.enabled ? 'On' : 'Off',
+        note: toolSearch.enabled ? `${figure(totals.onDemandTokens)} tokens load only on demand` : toolSearch.reason,
+        tone: toolSearch.enabled ? 'good' : 'bad',
+      },
+      audit.history
+        ? { label: 'Tools called', value: figure(called), note: `of ${figure(tools.length)}, in this project` }
+        : { label: 'Tools', value: figure(tools.length), note: 'their use is unknown' },
+      savingStat(audit),
+    ])}`;
+}
+
+function savingStat(audit: Audit): Stat | undefined {
+  const saving = audit.advice.safeSaving;
+  if (!audit.advice.worthChanging || !saving || saving.tokens <= 0) return undefined;
+  const money = saving.moneyPerMonth ? `, ${formatMoney(saving.moneyPerMonth, audit)} a month` : '';
+  const own = saving.builtinTokens > 0 ? `; ${figure(saving.builtinTokens)} are built-in tools` : '';
+  return { label: 'Safe to save', value: figure(saving.tokens), note: `tokens a request${money}${own}`, tone: 'good' };
+}
+
+function withoutHome(audit: Audit, home: string): Audit {
+  const shorten = (text: string): string =>
+    text.split(home).reduce((done, rest) => done + shortPath(home + rest, home));
+  const replacer = (_: string, value: unknown): unknown => (typeof value === 'string' ? shorten(value) : value);
+  return home.length > 1 ? (JSON.parse(JSON.stringify(audit, replacer)) as Audit) : audit;
+}

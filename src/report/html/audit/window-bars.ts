@@ -1,0 +1,63 @@
+import type { Audit, AuditTotals } from '../../../audit/audit-report.ts';
+import type { Saving } from '../../../audit/finding.ts';
+import { figure, percent, shortFigure } from '../../../catalog/wording.ts';
+import { html, prose, share, type Markup } from '../markup.ts';
+import type { Section } from '../page.ts';
+import { bar, barRow, legend, type Ink, type Segment } from '../parts/pieces.ts';
+import { topActions } from './findings.ts';
+
+const labels = { system: 'System prompt', own: 'Built-in tools', resident: 'MCP servers', saved: 'Saved' };
+
+/** The whole window, and under it the part that is taken, enlarged: today and after the advice. */
+export function windowBars(audit: Audit): Section {
+  const { totals, model } = audit;
+  const taken = totals.residentTokens;
+  const after = afterOf(audit);
+  const row = (name: string, saving?: Saving): Markup => {
+    const tokens = taken - (saving?.tokens ?? 0);
+    const value = html`<b>${figure(tokens)}</b> ${percent(tokens / model.window)}`;
+    return barRow(prose(name), bar(segmentsOf(totals, saving), taken), value);
+  };
+  const unlabelled = segmentsOf(totals).map((segment) => ({ ...segment, text: undefined }));
+  const whole = html`<div class="track">${bar(unlabelled, Math.max(taken, model.window))}</div>`;
+  const lens = html`<div class="lens" style="--edge:${share(Math.min(taken, model.window), model.window)}"></div>`;
+  const shown = { ...labels, saved: after && labels.saved };
+  return {
+    id: 'window',
+    link: 'Window',
+    title: after ? 'The context window, before and after' : 'The context window',
+    intro: 'What a conversation holds before its first message.',
+    body: html`<div class="card">
+      <div class="rows large joined">
+        ${barRow('Whole window', whole, html`<b>${shortFigure(model.window)}</b> tokens`)} ${barRow('', lens, '')}
+        ${row('Today')} ${after && row(after.name, after.saving)}
+      </div>
+      ${legend(totals.systemTokens + totals.builtinTokens > 0 ? shown : { ...shown, system: false, own: false })}
+    </div>`,
+  };
+}
+
+function afterOf(audit: Audit): { name: string; saving: Saving } | undefined {
+  const { safeSaving, worthChanging } = audit.advice;
+  const [best] = topActions(audit)
+    .flatMap(({ saving }) => saving ?? [])
+    .sort((a, b) => b.tokens - a.tokens);
+  if (worthChanging && safeSaving && safeSaving.tokens > 0 && safeSaving.tokens >= (best?.tokens ?? 0))
+    return { name: 'After `mcptare fix`', saving: safeSaving };
+  return best && best.tokens > 0 ? { name: 'After the largest saving', saving: best } : undefined;
+}
+
+function segmentsOf({ systemTokens, builtinTokens, mcpTokens }: AuditTotals, saving?: Saving): Segment[] {
+  const sizes: [Ink & keyof typeof labels, number][] = [
+    ['system', systemTokens],
+    ['own', builtinTokens - (saving?.builtinTokens ?? 0)],
+    ['resident', mcpTokens - (saving?.mcpTokens ?? 0)],
+    ['saved', saving?.tokens ?? 0],
+  ];
+  return sizes.map(([ink, size]) => ({
+    ink,
+    size,
+    title: `${labels[ink]}: ${figure(size)} tokens`,
+    text: `${ink === 'saved' ? '−' : ''}${shortFigure(size)}`,
+  }));
+}

@@ -1,0 +1,77 @@
+import { html, type Content, type Markup } from '../markup.ts';
+
+/** A column with a `value` holds figures, and sorts by it. The first column names its row. */
+export type Column<Row> = {
+  heading: string;
+  cell(row: Row): Content;
+  value?(row: Row): number | null | undefined;
+  total?: Content;
+  /** It has no text to sort by. */
+  isDrawing?: boolean;
+};
+
+export type Table<Row> = {
+  label: string;
+  columns: (Column<Row> | false)[];
+  rows: Row[];
+  /** What a filter's list chooses rows by. */
+  group?(row: Row): number;
+};
+
+export function table<Row>({ label, rows, group, ...rest }: Table<Row>): Markup {
+  const columns = rest.columns.filter((column) => column !== false);
+  const kind = (column: Column<Row>): Content => column.value && html`class="n"`;
+  const cell = (column: Column<Row>, row: Row): Markup => {
+    const value = column.value?.(row);
+    const key = typeof value === 'number' && html`data-value="${value}"`;
+    return column === columns[0]
+      ? html`<th scope="row">${column.cell(row)}</th>`
+      : html`<td ${kind(column)} ${key}>${column.cell(row)}</td>`;
+  };
+  const sorter = (heading: string): Markup => html`<button type="button">${heading}</button>`;
+  const headings = columns.map(
+    (column) =>
+      html`<th scope="col" ${kind(column)}>${column.isDrawing ? column.heading : sorter(column.heading)}</th>`,
+  );
+  const lines = rows.map((row) => {
+    const cells = columns.map((column) => cell(column, row));
+    return html`<tr ${group && html`data-group="${group(row)}"`}>
+      ${cells}
+    </tr>`;
+  });
+  const totals = columns.map((column) => html`<td ${kind(column)}>${column.total}</td>`);
+  return html`<div class="table" role="region" aria-label="${label}" tabindex="0">
+    <table>
+      <thead>
+        <tr>
+          ${headings}
+        </tr>
+      </thead>
+      <tbody>
+        ${lines}
+      </tbody>
+      ${
+        columns.some(({ total }) => total) &&
+        html`<tfoot>
+          <tr>
+            ${totals}
+          </tr>
+        </tfoot>`
+      }
+    </table>
+  </div>`;
+}
+
+/** A column of figures, with a dash where there is none. */
+export function figures<Row>(
+  heading: string,
+  value: (row: Row) => number | null | undefined,
+  format: (value: number, row: Row) => string,
+  total?: Content,
+): Column<Row> {
+  const cell = (row: Row): string => {
+    const known = value(row);
+    return typeof known === 'number' ? format(known, row) : '–';
+  };
+  return { heading, value, cell, total };
+}
