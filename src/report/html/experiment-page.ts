@@ -83,16 +83,11 @@ function firstRequests(report: Experiment, most: number): Section {
       tokens === null ? 'no run' : html`<b>${figure(tokens)}</b> ${difference ? signed(difference.tokens) : ''}`;
     return barRow(name, bar(segments, most), value);
   });
-  const values = (arm: ArmResult) => [
-    ...[arm.firstRequestTokens, arm.spread && arm.spread.max - arm.spread.min, arm.predictedTokens, arm.windowShare],
-    ...[
-      arm.firstSendCost,
-      arm.cachedSendCost,
-      arm.difference?.tokens,
-      arm.difference?.servers,
-      arm.difference?.claudeCode,
-    ],
-  ];
+  const values = ({ spread, difference, ...arm }: ArmResult) => {
+    const size = [arm.firstRequestTokens, spread && spread.max - spread.min, arm.predictedTokens, arm.windowShare];
+    const change = [difference?.tokens, difference?.servers, difference?.claudeCode];
+    return [...size, arm.firstSendCost, arm.cachedSendCost, ...change];
+  };
   return {
     id: 'first',
     link: 'First request',
@@ -122,7 +117,8 @@ function taskSection({ name, arms }: Experiment['tasks'][number], index: number,
     return barRow(arm, drawing, html`<b>${tokens ? figure(size) : '–'}</b> ${passed}`);
   });
   const values = ({ successes, searched, requests, tokens, seconds, cost }: TaskResult) => [
-    ...[successes, searched],
+    successes,
+    searched,
     ...[requests, tokens, tokens, seconds, cost].map((spread) => spread?.median),
   ];
   const lines = arms.map((result) => ({ cells: taskRow(result, arms[0]!, report), values: values(result) }));

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { version } from '../../version.ts';
-import chartStyle from './charts.css?raw';
 import { html, type Content, type Markup } from './markup.ts';
-import pageStyle from './page.css?raw';
+import cardStyle from './styles/cards.css?raw';
+import chartStyle from './styles/charts.css?raw';
+import pageStyle from './styles/page.css?raw';
+import tableStyle from './styles/tables.css?raw';
 import script from './tables.browser.js?raw';
 
 export type Section = { id: string; link: string; title: string; intro?: Content; body: Content };
@@ -28,7 +30,7 @@ const policy = [
   `script-src 'sha256-${createHash('sha256').update(script.replaceAll('\r', '')).digest('base64')}'`,
 ].join('; ');
 
-const styles: Markup = { markup: `<style>${pageStyle}${chartStyle}</style>` };
+const styles: Markup = { markup: `<style>${pageStyle}${cardStyle}${tableStyle}${chartStyle}</style>` };
 const scripts: Markup = { markup: `<script>${script}</script>` };
 
 /** One self-contained document. Everything but sorting and filtering works without its script. */

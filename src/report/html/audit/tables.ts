@@ -63,7 +63,8 @@ export function serverTable(audit: Audit): Section {
 }
 
 function nameOf({ name, scope, status }: AuditServer): Markup {
-  return html`${name} <small>${status === 'connected' ? scope : `${scope}, ${status}`}</small>`;
+  return html`${name}
+    <small>${status === 'connected' || scope === 'connector' ? scope : `${scope}, ${status}`}</small>`;
 }
 
 function verdictOf({ verdict, reason }: AuditServer): Markup {

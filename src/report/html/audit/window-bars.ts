@@ -28,7 +28,7 @@ export function windowBars(audit: Audit): Section {
     title: after ? 'The context window, before and after' : 'The context window',
     intro: 'What a conversation holds before its first message.',
     body: html`<div class="card">
-      <div class="rows large joined">
+      <div class="rows large">
         ${barRow('Whole window', whole, html`<b>${shortFigure(model.window)}</b> tokens`)} ${barRow('', lens, '')}
         ${row('Today')} ${after && row(after.name, after.saving)}
       </div>
