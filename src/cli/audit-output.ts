@@ -26,7 +26,11 @@ export async function showAudit(audit: Audit & Checks, host: Host, options: Audi
   writePage(options.html, auditPage(audit, host));
 }
 
-async function printAudit(audit: Audit & Checks, { home }: Host, { tools, findings, json }: AuditOutput): Promise<void> {
+async function printAudit(
+  audit: Audit & Checks,
+  { home }: Host,
+  { tools, findings, json }: AuditOutput,
+): Promise<void> {
   if (json) return printJson(audit);
   const { renderAudit } = await import('../report/terminal/audit/render-audit.ts');
   print(renderAudit(currentTerminal(), audit, { home, tools, findings }));
