@@ -7,39 +7,49 @@ const FORMER_NAMES = new Map([
   ['KillShell', 'TaskStop'],
 ]);
 
+/** The rules about whole tools, by the name or glob that each gives. A trimmed setup has a rule for each of many tools. */
+type RuleIndex = { named: Map<string, PermissionRule[]>; globs: [glob: string, rule: PermissionRule][] };
+
+const indexes = new WeakMap<PermissionRule[], RuleIndex>();
+
 /** What the rules say of a whole tool. Deny beats ask, and ask beats allow, whichever file holds them. */
 export function permissionOf(
   permissions: Permissions,
   wireName: string,
   server?: string,
 ): PermissionRule['behaviour'] | undefined {
-  return (['deny', 'ask', 'allow'] as const).find((behaviour) =>
-    permissions.rules.some((rule) => rule.behaviour === behaviour && covers(rule, wireName, server)),
-  );
+  const rules = coveringRules(permissions.rules, wireName, server);
+  return (['deny', 'ask', 'allow'] as const).find((behaviour) => rules.some((rule) => rule.behaviour === behaviour));
 }
 
 /** The deny rules that take a tool out of the request. Old versions only refuse the calls that a wider rule covers. */
 export function removingRules(permissions: Permissions, wireName: string, server?: string): PermissionRule[] {
-  return permissions.rules.filter(
-    (rule) =>
-      rule.behaviour === 'deny' &&
-      (permissions.globsRemoveTools ? covers(rule, wireName, server) : rule.rule === wireName),
+  return coveringRules(permissions.rules, wireName, server).filter(
+    ({ behaviour, rule }) => behaviour === 'deny' && (permissions.globsRemoveTools || rule === wireName),
   );
 }
 
-function covers({ rule, behaviour }: PermissionRule, wireName: string, server: string | undefined): boolean {
-  if (rule === wireName) return true;
+function coveringRules(rules: PermissionRule[], wireName: string, server: string | undefined): PermissionRule[] {
+  if (rules.length === 0) return [];
+  if (!indexes.has(rules)) indexes.set(rules, indexOf(rules));
+  const { named, globs } = indexes.get(rules)!;
   // A server's name can hold `__`, so the wire name alone does not show where it ends.
-  if (server !== undefined && `${rule}__` === wirePrefix(server)) return true;
-  const isMcp = rule.startsWith('mcp__');
-  const written = isMcp ? rule : rule.replace(/\(\*\)$/, '');
-  const name = FORMER_NAMES.get(written) ?? written;
-  if (name.includes('(')) return false;
-  if (!name.includes('*')) {
-    const namesServer = isMcp && !name.includes('__', 'mcp__'.length);
-    return namesServer ? wireName.startsWith(`${name}__`) : name === wireName;
+  const names = new Set([wireName, /^mcp__.*?(?=__)/.exec(wireName)?.[0], server && wirePrefix(server).slice(0, -2)]);
+  return [
+    ...[...names].flatMap((name) => (name && named.get(name)) || []),
+    ...globs.filter(([glob]) => matchesPattern(glob, wireName)).map(([, rule]) => rule),
+  ];
+}
+
+function indexOf(rules: PermissionRule[]): RuleIndex {
+  const index: RuleIndex = { named: new Map(), globs: [] };
+  for (const rule of rules) {
+    const written = rule.rule.startsWith('mcp__') ? rule.rule : rule.rule.replace(/\(\*\)$/, '');
+    const name = FORMER_NAMES.get(written) ?? written;
+    if (name.includes('(')) continue;
+    if (!name.includes('*')) index.named.set(name, [...(index.named.get(name) ?? []), rule]);
+    // A glob grants permission only within one named server.
+    else if (rule.behaviour !== 'allow' || /^mcp__[^*]+__/.test(name)) index.globs.push([name, rule]);
   }
-  // A glob grants permission only within one named server.
-  if (behaviour === 'allow' && !/^mcp__[^*]+__/.test(name)) return false;
-  return matchesPattern(name, wireName);
+  return index;
 }

@@ -6,6 +6,7 @@ import { throughGateway } from './servers/through-gateway.ts';
 import { configFiles, statOf } from './settings/config-files.ts';
 import { findAgent, type Agent } from './settings/find-agent.ts';
 import { findPaths } from './settings/find-paths.ts';
+import { findProxiedProject } from './settings/find-proxied-project.ts';
 import { readHooks, readRules } from './settings/read-rules.ts';
 import { readGlobalConfig, readSettings, settingOf } from './settings/read-settings.ts';
 import { isOn, resolveEnv, valuesOf } from './settings/resolve-env.ts';
@@ -58,6 +59,7 @@ export function readSetup(host: Host, options: SetupOptions = {}): Setup {
     builtinSizes: builtinSizesFor(host, version.value, model.id),
     model,
     provider: providerOf(env),
+    proxiedProject: () => findProxiedProject(host, global),
     paths,
     trusted: trust.trusted,
     ...throughGateway(resolveServers(sources), sources),

@@ -138,6 +138,8 @@ export type Setup = {
   /** `id` has aliases such as `opus` resolved. */
   model: { id: string; from: 'option' | 'env' | 'settings' | 'default'; origin?: Origin };
   provider: Provider;
+  /** A project of the user's that has a proxy or provider of its own. It reads their settings, so ask only when it matters. */
+  proxiedProject(): string | undefined;
   paths: SetupPaths;
   /** Whether the user has accepted Claude Code's trust dialog for this folder, or passed `--trust-project`. */
   trusted: boolean;

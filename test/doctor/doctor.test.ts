@@ -69,6 +69,16 @@ describe('what keeps Tool Search off', () => {
   });
 });
 
+it('leaves a setting for all projects to the user when another project has a proxy', async () => {
+  const home = homeWith({
+    [USER]: search('false'),
+    [`../other/${LOCAL}`]: { env: { ANTHROPIC_BASE_URL: 'http://127.0.0.1:1' } },
+  });
+  home.write(GLOBAL, { projects: { [home.path('../other')]: {} } });
+  const { findings } = await diagnose(home);
+  expect(findings).toMatchObject([{ safe: false, remedy: expect.stringContaining(home.path('../other')) }]);
+});
+
 describe('config that does not do what its author thinks', () => {
   it.for([
     [{ [USER]: '{\n  // note\n  "model": "opus"\n}' }, 'void-file:~/.claude/settings.json', 'a comment', 2],

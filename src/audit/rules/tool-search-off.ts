@@ -46,10 +46,16 @@ export function blockerFindings(setup: Setup, blockers: ToolSearchReason[]): Fin
   }));
 }
 
-/** Claude Code recovers when a launcher's proxy refuses deferred tools, but not when it refuses other betas. */
+/** Where requests go, if an edit could reach any that are not for Anthropic's own API. */
 function otherEndpoint({ setup, observation }: Snapshot, blockers: ToolSearchReason[]): string | undefined {
   const names = { custom: 'a custom base URL', bedrock: 'Bedrock', vertex: 'Vertex', foundry: 'Foundry' };
   if (setup.provider !== 'anthropic') return names[setup.provider];
+  const isForAllProjects = blockers.some(
+    ({ file }) => file === setup.paths.userSettings || file === setup.paths.globalConfig,
+  );
+  const project = isForAllProjects && setup.proxiedProject();
+  if (project) return `a proxy or provider in ${project}`;
+  // Claude Code recovers when a launcher's proxy refuses deferred tools, but not when it refuses other betas.
   const wasProxied = (observation?.provider ?? 'anthropic') !== 'anthropic';
   return wasProxied && blockers.some(({ cause }) => cause === 'betas-disabled')
     ? "a launcher's own endpoint"

@@ -47,12 +47,20 @@ export function configFiles(overrides: ReadonlyMap<string, string> = new Map()):
       const { text, fault, modifiedAt, utf16 } = load(file, kind);
       const entry: SetupFile = { file, kind, source, state: 'missing', modifiedAt, utf16 };
       if (fault) Object.assign(entry, { state: 'void', fault: { message: fault } });
-      if (text !== undefined) Object.assign(entry, parseConfig(text));
+      if (text !== undefined) Object.assign(entry, kind === 'global' ? parseOnce(text) : parseConfig(text));
       if (text !== undefined) rememberText(entry, text);
       list.push(entry);
       return entry;
     },
   };
+}
+
+let lastGlobal: { text: string; parsed: ReturnType<typeof parseConfig> } | undefined;
+
+/** `~/.claude.json` can be megabytes, and is read again for every change that is weighed. */
+function parseOnce(text: string): ReturnType<typeof parseConfig> {
+  if (lastGlobal?.text !== text) lastGlobal = { text, parsed: parseConfig(text) };
+  return lastGlobal.parsed;
 }
 
 export function parseConfig(text: string): Pick<SetupFile, 'state' | 'fault' | 'content'> {
