@@ -1,3 +1,4 @@
+import { objectOf } from '../catalog/json.ts';
 import type { Host } from '../system/host.ts';
 import { builtinSizesFor } from './builtin-sizes.ts';
 import { claudeVersion } from './installed-version.ts';
@@ -8,12 +9,13 @@ import { findAgent, type Agent } from './settings/find-agent.ts';
 import { findPaths } from './settings/find-paths.ts';
 import { findProxiedProject } from './settings/find-proxied-project.ts';
 import { readHooks, readRules } from './settings/read-rules.ts';
-import { readGlobalConfig, readSettings, settingOf } from './settings/read-settings.ts';
+import { itemsOf, readGlobalConfig, readSettings, settingOf } from './settings/read-settings.ts';
 import { isOn, resolveEnv, valuesOf } from './settings/resolve-env.ts';
 import { providerOf, resolveModel } from './settings/resolve-model.ts';
 import { trustOf } from './settings/trust.ts';
 import type { ClaudeVersion, Flags, PermissionRule, Permissions, Setup } from './setup.ts';
 import { behaviourOf, NEWEST_VERSION } from './versions.ts';
+import { wirePrefix } from './wire-name.ts';
 
 export type SetupOptions = {
   /** Pass an earlier setup's `version` to save looking for it again. */
@@ -86,7 +88,17 @@ export function readPermissions(host: Host): Permissions & { files: string[] } {
   const global = files.read(paths.globalConfig, 'global', 'global');
   const own = new Set(trustOf(host, { paths, global, layers }, false).layers.map((layer) => layer.source));
   const rules = readRules(layers, {}).filter((rule) => rule.behaviour !== 'allow' || own.has(rule.source));
-  return { rules, globsRemoveTools: behaviour.globsRemoveTools, files: files.list.map(({ file }) => file) };
+  // A server that an administrator bans must not live on behind the gateway.
+  const banned = itemsOf(layers, 'deniedMcpServers').flatMap(({ value, origin }): PermissionRule[] => {
+    const { serverName } = objectOf(value);
+    const isBan = origin.source === 'managed' && typeof serverName === 'string';
+    return isBan ? [{ source: 'managed', behaviour: 'deny', rule: wirePrefix(serverName).slice(0, -2) }] : [];
+  });
+  return {
+    rules: [...rules, ...banned],
+    globsRemoveTools: behaviour.globsRemoveTools,
+    files: files.list.map(({ file }) => file),
+  };
 }
 
 function agentDenials(agent: Agent | undefined): PermissionRule[] {

@@ -1,5 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { permissionOf } from '../../src/claude-code/permission-of.ts';
+import { readPermissions } from '../../src/claude-code/read-setup.ts';
 import { countRequest } from '../../src/cost/count-request.ts';
 import { findModel } from '../../src/cost/model.ts';
 import { loadCounter } from '../../src/counting/load-counter.ts';
@@ -177,6 +179,23 @@ describe.skipIf(lacksShared())('install', () => {
     expect([pin, saving.moneyPerMonth > 0]).toEqual([['db__db_a'], true]);
   });
 
+  test('a server that is banned or removed later does not live on unseen', async () => {
+    const s = scratch();
+    writeServers(s, ['banned', 'removed']);
+    await s.json(['install', '--yes', '--force']);
+    const { projects, mcpServers } = JSON.parse(s.read('~/.claude.json'));
+    s.write('~/.claude.json', { projects, mcpServers: { banned: mcpServers.banned } });
+    const ban = { deniedMcpServers: [{ serverName: 'banned' }] };
+    s.write('~/.claude/settings.json', ban);
+    const audit = await s.json(['audit']);
+    expect(['banned', 'removed'].map((name) => findingOf(audit, `gateway-outdated:${name}`).severity)).toEqual([
+      'error',
+      'info',
+    ]);
+    s.write(`${s.host.managedDir}/managed-settings.json`, ban);
+    expect(permissionOf(readPermissions(s.host), 'mcp__banned__banned_a')).toBe('deny');
+  });
+
   test('a later hook or entry is noticed and taken up, and fixes and profiles reach behind the gateway', async () => {
     const s = scratch();
     writeServers(s, Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [name, logged(s, name)])));
@@ -185,7 +204,7 @@ describe.skipIf(lacksShared())('install', () => {
     config.mcpServers.b = logged(s, 'new');
     s.write('~/.claude.json', config);
     s.write('~/.claude/settings.json', { hooks: { PreToolUse: [hook('mcp__a__.*')] } });
-    const { findings } = await s.json(['doctor']).catch(() => s.json(['audit']));
+    const { findings } = await s.json(['audit']);
     expect(findings.filter(({ rule }) => rule === 'gateway-outdated')).toMatchObject([
       { server: 'a', severity: 'error' },
       { server: 'b', severity: 'warning' },

@@ -22,6 +22,8 @@ export function adviseGateway(snapshot: Snapshot, wish: GatewayWish = {}): Gatew
   const reasonFor = (server: SetupServer): string | undefined => {
     const { name, behindGateway } = server;
     if (behindGateway && !behindGateway.direct) return undefined;
+    const { state = '', stateReason } = behindGateway?.direct ?? {};
+    if (['denied', 'rejected', 'excluded'].includes(state)) return `Claude Code would not load it: ${stateReason}`;
     if (wish.keep?.includes(name)) return 'you asked for that';
     const probe = probes.get(name);
     const obstacle = behindGateway ? undefined : (entryObstacle(server) ?? probeObstacle(probe));

@@ -3,12 +3,14 @@ import { isAbsolute } from 'node:path';
 import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { sameJson } from '../../catalog/json.ts';
 import { gatewayEntryOf } from '../../claude-code/behind-gateway/gateway-entry-of.ts';
+import type { SetupServer } from '../../claude-code/setup.ts';
 import type { ToolSearchCause } from '../../cost/scenario.ts';
 import type { Finding } from '../finding.ts';
 import { adviseGateway, withGateway } from '../gateway-advice/advise-gateway.ts';
 import { gatewayFinding, gatewayPays, leastSaving, type GatewayAdvice } from '../gateway-advice/gateway-advice.ts';
 import { savingOf } from '../saving.ts';
 import type { Snapshot } from '../snapshot.ts';
+import { quoted } from '../verdicts/judgement.ts';
 import { aboutServer, evidenceAt } from './finding-parts.ts';
 
 const ownSettings: ToolSearchCause[] = ['setting-off', 'auto-below-threshold', 'betas-disabled', 'tool-denied'];
@@ -52,10 +54,21 @@ function moved({ setup }: Snapshot): Finding[] {
   ];
 }
 
+function orphaned(server: SetupServer): Finding {
+  return {
+    ...aboutServer('gateway-outdated', server),
+    severity: 'info',
+    message: `The gateway serves ${server.name}, which is not in Claude Code's own config`,
+    evidence: [evidenceAt(server.origin, "the gateway's entry")],
+    remedy: `If you meant to remove it, run \`mcptare fix --disable ${quoted(server.name)}\`.`,
+  };
+}
+
 function outdated({ setup }: Snapshot, advice: GatewayAdvice): Finding[] {
   return setup.servers.flatMap((server): Finding[] => {
-    const direct = server.behindGateway?.direct;
-    if (!direct) return [];
+    if (!server.behindGateway) return [];
+    const { direct } = server.behindGateway;
+    if (!direct) return [orphaned(server)];
     const lost = advice.direct.find(({ name }) => name === server.name)?.reason;
     if (!lost && sameJson(gatewayEntryOf(direct), gatewayEntryOf(server))) return [];
     return [
@@ -66,7 +79,7 @@ function outdated({ setup }: Snapshot, advice: GatewayAdvice): Finding[] {
           ? `${server.name} should not be behind the gateway: ${lost}`
           : `The gateway's entry for ${server.name} differs from Claude Code's`,
         evidence: [evidenceAt(server.origin, "the gateway's entry"), evidenceAt(direct.origin, "Claude Code's entry")],
-        remedy: `Run \`mcptare install\` to ${lost ? 'connect it directly again' : "copy Claude Code's entry again"}.`,
+        remedy: `Run \`mcptare install\` to ${lost ? 'take it out' : "copy Claude Code's entry again"}.`,
       },
     ];
   });
