@@ -4,7 +4,7 @@ import type { Tool } from './tool.ts';
 const description = [
   'Run an async TypeScript function body. Only what it returns or logs enters your context: chain, loop and filter',
   'in one script. Call server__tool as `await tools.server.tool(args)` (write - as _); it gives parsed JSON or text,',
-  'or throws. Promise.all, `await search(query)` work; no imports or fetch.',
+  'or throws. Promise.all, `await search(query)` work; no imports or fetch. Result types may be from earlier calls.',
 ].join(' ');
 
 /** `familiar` has the signatures of tools that the user often needs, each of which saves a search. */

@@ -5,6 +5,7 @@ export type Bridge = {
   clearTimer(id: number): void;
   log(text: string): void;
   url(text: string, base: string): string;
+  localized(method: string, json: string): string;
   returned(text: string, isJson: number): void;
   threw(message: string, stack: string, requestId: number): void;
 };
@@ -65,14 +66,6 @@ export function installGuest(bridge: Bridge): Guest {
     }
   }
 
-  function clone(value: unknown): unknown {
-    if (typeof value !== 'object' || value === null) return value;
-    if (value instanceof Date) return new Date(value);
-    if (value instanceof Map) return new Map(clone([...value]) as []);
-    if (value instanceof Set) return new Set(clone([...value]) as []);
-    return Array.isArray(value) ? value.map(clone) : Object.fromEntries(clone(Object.entries(value)) as []);
-  }
-
   const log = (...values: unknown[]): void => bridge.log(values.map(show).join(' '));
   const tools = namespace(['tools']);
   Object.assign(globalThis, {
@@ -81,21 +74,12 @@ export function installGuest(bridge: Bridge): Guest {
       request(['search'], typeof query === 'object' ? query : { query, limit }),
     stored: (handle: unknown) => request(['stored'], { handle }),
     console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log },
-    structuredClone: clone,
     setTimeout(callback: (...values: unknown[]) => void, ms: unknown, ...values: unknown[]) {
       waiting.set(++lastId, () => callback(...values));
       bridge.timer(lastId, Number(ms) || 0);
       return lastId;
     },
     clearTimeout: (id: number) => bridge.clearTimer(Number(id)),
-    URL: function (text: unknown, base: unknown = '') {
-      const { query, ...parts } = JSON.parse(bridge.url(String(text), String(base)));
-      return Object.freeze({
-        ...parts,
-        searchParams: Object.assign(new Map(query), { set: undefined, delete: undefined }),
-        toString: () => parts.href,
-      });
-    },
   });
 
   async function run(script: () => Promise<unknown>): Promise<void> {

@@ -15,5 +15,6 @@ export type ToWorker = { type: 'run'; source: string } | { type: 'answer'; id: n
 
 export type FromWorker =
   | { type: 'request'; request: ScriptRequest }
+  | { type: 'started' }
   | { type: 'log'; text: string }
   | { type: 'end'; end: ScriptEnd; reusable: boolean };

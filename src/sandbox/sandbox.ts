@@ -70,6 +70,8 @@ function runOn(pool: WorkerPool, script: Script, limits: ScriptLimits): Promise<
 
     function onMessage(message: FromWorker): void {
       if (message.type === 'end') return finish(message.end, message.reusable);
+      // The time that a worker takes to start is not the script's.
+      if (message.type === 'started') return void (watch = watchTime(worker, script, limits, stop));
       if (message.type === 'log') return void logs.push(message.text);
       const { id } = message.request;
       calls
@@ -83,7 +85,7 @@ function runOn(pool: WorkerPool, script: Script, limits: ScriptLimits): Promise<
     const stop = (reason: string): void => finish({ fault: { message: `Stopped: ${reason}` } }, false);
     const onCancel = (): void => stop('the script was cancelled');
     const onError = (error: Error): void => stop(`the sandbox failed (${error.message})`);
-    const watch = watchTime(worker, script, limits, stop);
+    let watch: NodeJS.Timeout | undefined;
     script.signal.addEventListener('abort', onCancel);
     worker.on('message', onMessage).on('error', onError);
     send({ type: 'run', source: script.source });

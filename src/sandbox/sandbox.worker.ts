@@ -29,5 +29,6 @@ function post(message: FromWorker): void {
 port.on('message', async (message: ToWorker) => {
   if (message.type === 'answer') return current?.answer(message.id, message.ok, message.text);
   current = await next;
+  post({ type: 'started' });
   current.start(message.source);
 });

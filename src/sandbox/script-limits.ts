@@ -23,7 +23,7 @@ export const fixedLimits = {
   source: 1_000_000,
   allArguments: 32_000_000,
   returnedValue: 16_000_000,
-  console: 200_000,
+  console: 2_000_000,
   errorMessage: 4000,
   timers: 1000,
   scripts: 8,

@@ -1,7 +1,9 @@
 import { JSException, MAX_STACK_SIZE, QuickJS, type JSValueHandle, type QuickJSOptions } from 'quickjs-wasi';
 import { figure } from '../catalog/wording.ts';
 import { messageOf } from '../error.ts';
+import { installLibrary } from './guest-library.ts';
 import { installGuest, type Bridge } from './guest.ts';
+import { hostLibrary } from './host-library.ts';
 import { lend } from './lend.ts';
 import type { FromWorker, ScriptEnd, ScriptFault } from './messages.ts';
 import { prepareScript } from './prepare-script.ts';
@@ -87,22 +89,7 @@ export async function createScriptRun(
             : text,
       });
     },
-    url(text, base) {
-      const url = new URL(text, base || undefined);
-      const { href, origin, protocol, host, hostname, port, pathname, search, hash } = url;
-      return JSON.stringify({
-        href,
-        origin,
-        protocol,
-        host,
-        hostname,
-        port,
-        pathname,
-        search,
-        hash,
-        query: [...url.searchParams],
-      });
-    },
+    ...hostLibrary,
     returned(text, isJson) {
       if (text.length > fixedLimits.returnedValue)
         return stop(`a script may return ${figure(fixedLimits.returnedValue)} characters`);
@@ -139,7 +126,7 @@ export async function createScriptRun(
   }
 
   const guest = vm.callFunction(
-    vm.evalCode(`(${installGuest})`, 'guest'),
+    vm.evalCode(`(bridge) => ((${installLibrary})(bridge), (${installGuest})(bridge))`, 'guest'),
     vm.undefined,
     lend(vm, bridge, () => ended),
   );

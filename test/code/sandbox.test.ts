@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { runInThisContext } from 'node:vm';
 import { describe, expect, it, vi } from 'vitest';
 import { createSandbox } from '../../src/sandbox/sandbox.ts';
 import { defaultLimits } from '../../src/sandbox/script-limits.ts';
@@ -44,6 +45,13 @@ describe('scripts as models write them', () => {
     'return { n: Number(new URL("https://example.test/x?page=1").searchParams.get("page")) }',
     'return new Map([["n", 1]])',
   ])('%j', async (source) => expect(await valueOf(source)).toEqual({ n: 1 }));
+
+  it.each([
+    '["b", "a10", "B", "a9", "é"].sort((a, b) => a.localeCompare(b, "en", { numeric: true }))',
+    '[(1234.5).toLocaleString("de"), (2).toLocaleString("en", { style: "currency", currency: "USD" }), NaN.toLocaleString()]',
+    '[new Date(0).toLocaleString("en-GB", { timeZone: "Asia/Tokyo" }), new Date(NaN).toLocaleDateString()]',
+    '[[...new TextEncoder().encode("é日😀")], new TextDecoder().decode(Uint8Array.from(atob("w6k="), (c) => c.charCodeAt(0)))]',
+  ])('agrees with Node on %s', async (source) => expect(await valueOf(source)).toEqual(runInThisContext(source)));
 
   it('keeps console output, and has no value without a return', async () => {
     expect(await run('console.log("a", { b: [1n] }, new Error("c")); console.error(null)')).toEqual({
@@ -120,9 +128,9 @@ describe('limits', () => {
   });
 
   it('caps the console', async () => {
-    const { logs } = await run('for (let i = 0; i < 1e5; i++) console.log("")');
-    expect(logs).toHaveLength(20_001);
-    expect(logs.at(-1)).toBe('[80,000 more lines were not kept]');
+    const { logs } = await run('for (let i = 0; i < 3000; i++) console.log(" ".repeat(990))');
+    expect(logs).toHaveLength(2001);
+    expect(logs.at(-1)).toBe('[1,000 more lines were not kept]');
   });
 
   it('refuses a huge script', () => expect(run(' '.repeat(1_000_001))).rejects.toThrow('1,000,000 characters'));

@@ -8,18 +8,20 @@ export const searchResultTokens = 950;
 /** From the fullest to the shortest. Prose goes first; the last steps also leave out parts of the arguments. */
 const ladder: Detail[] = [
   { descriptionLength: 2000, input: { noteLength: 600 }, output: { noteLength: 80 } },
-  { descriptionLength: 500, input: { noteLength: 200 }, output: { depth: 4 } },
+  { descriptionLength: 500, input: { noteLength: 200 }, output: { depth: 4, width: 40 } },
   { descriptionLength: 240, input: { noteLength: 100 }, output: { depth: 3, width: 40 } },
   { descriptionLength: 160, input: { noteLength: 50 }, output: { depth: 2, width: 40 } },
   { descriptionLength: 120, input: { noteLength: 0 }, output: { depth: 2, width: 20 } },
-  { descriptionLength: 80, input: {}, output: { depth: 1, width: 20 } },
-  { descriptionLength: 120, input: { depth: 3, width: 40 }, output: { depth: 1, width: 20 } },
-  { descriptionLength: 120, input: { depth: 2, width: 30 }, output: { depth: 1, width: 12 } },
-  { descriptionLength: 120, input: { depth: 1, width: 30 }, output: { depth: 1, width: 12 } },
+  { descriptionLength: 80, input: { noteLength: 0 }, output: { depth: 1, width: 12 } },
+  { descriptionLength: 80, input: {}, output: { depth: 1, width: 8 } },
+  { descriptionLength: 60, input: {}, output: { depth: 0 } },
+  { descriptionLength: 120, input: { depth: 3, width: 40 }, output: { depth: 1, width: 8 } },
+  { descriptionLength: 120, input: { depth: 2, width: 30 }, output: { depth: 1, width: 8 } },
+  { descriptionLength: 120, input: { depth: 1, width: 30 }, output: { depth: 1, width: 8 } },
   { descriptionLength: 80, input: { depth: 1, width: 8 }, output: { depth: 0 } },
   { descriptionLength: 60, input: { depth: 0 }, output: { depth: 0 } },
 ];
-const lastCompleteStep = 5;
+const lastCompleteStep = 7;
 const fewestSignatures = 3;
 /** No tokenizer packs more characters than this into a token, so longer text need not be counted to be refused. */
 const mostCharactersPerToken = 12;
@@ -58,7 +60,7 @@ function fit(all: Rungs[], room: number, mayAbridge: boolean): string[] | undefi
     // A tool too large to be shown whole beside others must not push them out.
     const isHuge = rungs(lastCompleteStep).tokens > room * (rank === 0 ? 0.6 : 0.3);
     const lastStep = mayAbridge || isHuge ? ladder.length - 1 : lastCompleteStep;
-    return { rungs, lastStep, step: all.length > 1 ? 1 : 0, share: rank === 0 ? 2.5 : 1 };
+    return { rungs, lastStep, step: all.length > 1 ? 1 : 0, share: [2.5, 1.5][rank] ?? 1 };
   });
   type Fitted = (typeof tools)[number];
   const size = ({ rungs, step }: Fitted): number => rungs(step).tokens;

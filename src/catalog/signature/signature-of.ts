@@ -18,7 +18,7 @@ export type Detail = { descriptionLength: number; input: TypeDetail; output: Typ
 export function signatureOf({ label, tool, tag, returns }: Described, detail: Detail): string {
   const input = createTypePrinter(detail.input);
   const parameters = input.print(tool.inputSchema).replace(/^(\{\}|object|unknown)$/, '');
-  const output = createTypePrinter(detail.output, input.aliases);
+  const output = createTypePrinter({ ...detail.output, isResult: true }, input.aliases);
   const result = returns ? `: ${output.print(returns)}` : '';
   const abridged = input.isAbridged();
   const comment = [

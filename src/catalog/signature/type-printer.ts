@@ -10,6 +10,8 @@ export type TypeDetail = {
   depth?: number;
   /** The most properties of one object and values of one enum. */
   width?: number;
+  /** Nothing in a result must be named, so a wide one can lose required properties too. */
+  isResult?: boolean;
   /** One property a line under a doc comment, as in a declaration file. */
   block?: boolean;
 };
@@ -29,7 +31,7 @@ export function createTypePrinter(
   aliases: Map<string, string>;
   isAbridged(): boolean;
 } {
-  const { noteLength, depth: maxDepth = Infinity, width = Infinity, block } = detail;
+  const { noteLength, depth: maxDepth = Infinity, width = Infinity, isResult, block } = detail;
   let abridged = false;
 
   function print(root: unknown): string {
@@ -105,7 +107,9 @@ export function createTypePrinter(
       const required = new Set(listOf(schema.required));
       const all = Object.entries(propertiesOf(schema));
       if (all.length > 0 && depth >= maxDepth) return cutShort('object');
-      const shown = all.filter(([name], position) => position < width || required.has(name));
+      const shown = isResult
+        ? mostTelling(all, width)
+        : all.filter(([name], position) => position < width || required.has(name));
       const members = shown.map(([name, property]) =>
         member(`${propertyKey(name)}${required.has(name) ? '' : '?'}: ${typeOf(property, inside).text}`, property),
       );
@@ -150,6 +154,12 @@ export function createTypePrinter(
 
 export function indent(text: string): string {
   return text.replace(/^(?=.)/gm, '  ');
+}
+
+/** REST APIs open each object with a dozen links to themselves, which a script cannot follow. */
+function mostTelling(properties: [string, unknown][], width: number): [string, unknown][] {
+  const isLink = ([name]: [string, unknown]): boolean => /(?<!^html|^web)_url$|^_?links$|^node_id$/.test(name);
+  return properties.length <= width ? properties : properties.filter((one) => !isLink(one)).slice(0, width);
 }
 
 function countUses(root: JsonObject): Map<unknown, number> {

@@ -21,7 +21,9 @@ export function keptAside(result: JsonObject, kept: ResultValue, handle: string)
 
 export function handleNote(handle: string, value: unknown): string {
   const shape = shapeOf(value);
-  const types = [8, 3, 2, 1, 0].map((depth) => createTypePrinter({ depth, width: depth > 1 ? 40 : 15 }).print(shape));
+  const types = [8, 3, 2, 1, 0].map((depth) =>
+    createTypePrinter({ depth, isResult: true, width: depth > 1 ? 40 : 15 }).print(shape),
+  );
   const count = Array.isArray(value) ? ` (${plural(value.length, 'item')})` : '';
   return `\`await stored("${handle}")\` gives all of it${count}: ${types.find((type) => fitsIn(type, shown.shapeTokens))}`;
 }

@@ -21,6 +21,8 @@ export type ScriptCall = {
   state: CallState;
   arguments: string;
   result?: string;
+  /** The script was written without knowing what this call would give. */
+  isShapeNew?: boolean;
 };
 
 export type ScriptCalls = {
@@ -76,7 +78,7 @@ export function scriptCalls(context: Context, view: () => ToolView): ScriptCalls
     }
     const result = resultValue(reply.result);
     Object.assign(call, { state: 'done', result: excerptOf(result.json) });
-    if (call.tool) view().memory.learn(call.tool, result.value, args);
+    call.isShapeNew = call.tool && view().memory.learn(call.tool, result.value, args);
     const pictures = blocksOf(reply.result).filter(({ type }) => type === 'image');
     images.last = [...images.last, ...pictures].slice(-mostImages);
     images.count += pictures.length;

@@ -44,19 +44,21 @@ export function scriptReply(
       );
   const output = printed && capped(printed, false, Math.max(0, tokens - countTokens(ending)));
   const isBlank = !fault && !printed && ending.length < 200 && blank.test(ending);
+  const hint =
+    isBlank &&
+    signaturesOf(
+      calls.filter(({ isShapeNew }) => isShapeNew),
+      view(),
+      tokens / 2,
+    );
   const parts = [
     output && (ending ? `Console:\n${output}\n${fault ? 'Error' : 'Returned'}:` : output),
     ending || (!output && (value ? '""' : 'The script returned nothing.')),
-    isBlank &&
-      signaturesOf(
-        calls.filter(({ tool }) => tool?.readOnly),
-        view(),
-        tokens / 2,
-      ),
     images.count > images.last.length && `[Only the last ${images.last.length} of ${images.count} images follow.]`,
   ];
+  const texts = [parts.filter(Boolean).join('\n'), ...(hint ? [hint] : [])];
   return {
-    content: [{ type: 'text', text: parts.filter(Boolean).join('\n') }, ...images.last],
+    content: [...texts.map((text) => ({ type: 'text', text })), ...images.last],
     ...(fault && { isError: true }),
   };
 }

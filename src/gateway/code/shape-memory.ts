@@ -11,7 +11,8 @@ import { placeKey } from '../past-use.ts';
 type Learned = Record<string, string[]>;
 
 export type ShapeMemory = {
-  learn(tool: NamedTool, value: unknown, args: unknown): void;
+  /** True if the shape was not known. */
+  learn(tool: NamedTool, value: unknown, args: unknown): boolean;
   /** What the tool declares or, where that says little, what its results have shown. */
   returnsOf(tool: NamedTool): JsonSchema | undefined;
 };
@@ -40,13 +41,14 @@ export function createShapeMemory(file?: CacheFile<Learned>): ShapeMemory {
 
   return {
     learn(tool, value, args) {
-      if (!isVague(declaredResult(tool.tool))) return;
+      if (!isVague(declaredResult(tool.tool))) return false;
       const key = keyOf(tool);
       const [known = [], shape] = [learned[key], JSON.stringify(shapeOf(value, args))];
-      if (shape.length > kept.shapeLength || known.includes(shape)) return;
+      if (shape.length > kept.shapeLength || known.includes(shape)) return false;
       learned[key] = [...known, shape].slice(-kept.shapes);
       // A tool whose shape follows its arguments must not cost a write for every call.
       if (known.length < kept.shapes || Date.now() - (savedAt.get(key) ?? 0) > saveEveryMs) save(key);
+      return true;
     },
     returnsOf(tool) {
       const declared = declaredResult(tool.tool);

@@ -1,0 +1,48 @@
+import type { Bridge } from './guest.ts';
+
+/** The parts of the usual library that the engine lacks. Like `installGuest`, its source is evaluated inside the VM. */
+export function installLibrary(bridge: Bridge): void {
+  function clone(value: unknown): unknown {
+    if (typeof value !== 'object' || value === null) return value;
+    if (value instanceof Date) return new Date(value);
+    if (value instanceof Map) return new Map(clone([...value]) as []);
+    if (value instanceof Set) return new Set(clone([...value]) as []);
+    return Array.isArray(value) ? value.map(clone) : Object.fromEntries(clone(Object.entries(value)) as []);
+  }
+
+  Object.assign(globalThis, {
+    structuredClone: clone,
+    URL: function (text: unknown, base: unknown = '') {
+      const { query, ...parts } = JSON.parse(bridge.url(String(text), String(base)));
+      return Object.freeze({
+        ...parts,
+        searchParams: Object.assign(new Map(query), { set: undefined, delete: undefined }),
+        toString: () => parts.href,
+      });
+    },
+    TextEncoder: class {
+      encode(text = ''): Uint8Array {
+        return Uint8Array.from(unescape(encodeURIComponent(text)), (byte) => byte.charCodeAt(0));
+      }
+    },
+    TextDecoder: class {
+      decode(bytes: Uint8Array): string {
+        return decodeURIComponent(
+          escape(Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join('')),
+        );
+      }
+    },
+  });
+
+  // The engine's own ignore their arguments, so that "B" would sort before "a" and a time zone would be lost.
+  const lendTo = (prototype: object, kind: string, name: string): void =>
+    void Object.assign(prototype, {
+      [name](this: object, ...values: unknown[]): unknown {
+        return JSON.parse(bridge.localized(`${kind}.${name}`, JSON.stringify([this.valueOf(), ...values])));
+      },
+    });
+  lendTo(String.prototype, 'String', 'localeCompare');
+  lendTo(Number.prototype, 'Number', 'toLocaleString');
+  for (const name of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString'])
+    lendTo(Date.prototype, 'Date', name);
+}

@@ -1,0 +1,28 @@
+import type { Bridge } from './guest.ts';
+
+type Localize = (value: unknown, ...rest: never[]) => string | number;
+
+// JSON writes NaN as null.
+const numberOf = (value: unknown): number => Number(value ?? NaN);
+
+const localizers = new Map<string, Localize>([
+  ['String.localeCompare', (text, ...rest: [string]) => String(text).localeCompare(...rest)],
+  ['Number.toLocaleString', (value, ...rest: []) => numberOf(value).toLocaleString(...rest)],
+  ['Date.toLocaleString', (time, ...rest: []) => new Date(numberOf(time)).toLocaleString(...rest)],
+  ['Date.toLocaleDateString', (time, ...rest: []) => new Date(numberOf(time)).toLocaleDateString(...rest)],
+  ['Date.toLocaleTimeString', (time, ...rest: []) => new Date(numberOf(time)).toLocaleTimeString(...rest)],
+]);
+
+/** What `installLibrary` leaves to Node. Each is a pure function from text to text. */
+export const hostLibrary: Pick<Bridge, 'url' | 'localized'> = {
+  url(text, base) {
+    const url = new URL(text, base || undefined);
+    const { href, origin, protocol, host, hostname, port, pathname, search, hash } = url;
+    const parts = { href, origin, protocol, host, hostname, port, pathname, search, hash };
+    return JSON.stringify({ ...parts, query: [...url.searchParams] });
+  },
+  localized(method, json) {
+    const [value, ...rest] = (JSON.parse(json) as unknown[]).map((item) => item ?? undefined);
+    return JSON.stringify(localizers.get(method)!(value, ...(rest as never[])));
+  },
+};
