@@ -19,3 +19,6 @@ export function thisProgram(host: Host): { command: string; args: string[] } {
   // fnm makes a new link for each shell.
   return { command: isSame && !onPath.includes('fnm_multishells') ? onPath : process.execPath, args: [script] };
 }
+
+/** How to start this copy again while it is running, wherever it is. */
+export const thisProcess = [process.execPath, process.argv[1]!];

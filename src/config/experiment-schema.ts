@@ -24,7 +24,7 @@ const task = z.strictObject({
     .optional()
     .describe("Queries for the gateway's search_tools. By default, the words of each tool's name."),
   code: z.string().optional().describe('A script that takes the place of the steps where run_code is offered.'),
-  peek: z.string().optional().describe('A script that looks at a result first, run unless the gateway is warm.'),
+  peek: z.string().optional().describe('A script that looks at a result first, run while its shape is not known.'),
   tools: names.optional().describe('More tools that a live model may call: server__tool, or a built-in tool.'),
   check: z
     .strictObject({
@@ -38,7 +38,7 @@ const task = z.strictObject({
 const gateway = gatewaySchema.extend({
   mode: z.enum(['direct', 'search']).default('search'),
   servers: names.optional().describe('The servers behind the gateway. By default all of the arm.'),
-  warm: z.boolean().optional().describe('Run each task once beforehand, so that the gateway has learned from it.'),
+  warm: z.boolean().optional().describe('Run every task once beforehand, so that the gateway has learned from it.'),
 });
 
 const arm = z.strictObject({
@@ -53,7 +53,10 @@ const arm = z.strictObject({
   servers: names.optional().describe("Only these servers. By default the user's active ones and this file's."),
   profile: z.string().optional().describe('Only the servers and tools of this profile.'),
   alwaysLoad: names.optional().describe('Servers whose tools are never deferred.'),
-  gateway: gateway.optional().describe('Put `mcptare serve` in front of the servers.'),
+  gateway: z
+    .union([gateway, z.literal(false)])
+    .optional()
+    .describe('Put `mcptare serve` in front of the servers; false takes an installed one away.'),
 });
 
 const server = z.union([

@@ -56,6 +56,7 @@ export const recordSchema = z.object({
   startedAt: z.string(),
   versions: z.object({ mcptare: z.string(), claudeCode: z.string() }),
   plannedRuns: count,
+  dollars: count.describe('All that was charged at API prices, with warm-ups and failed runs.'),
   stopped: z.enum(['interrupted', 'spending-cap']).optional(),
   servers: z.array(server),
   arms: z.array(arm).min(1),

@@ -50,7 +50,7 @@ export function experimentReport(record: ExperimentRecord, pricing: Pricing): Ex
   return {
     ...about,
     currency: pricing.currency,
-    spent: dollarsSpent(runs) * pricing.rate,
+    spent: record.dollars * pricing.rate,
     arms: arms.map((arm, index) => ({ ...arm, difference: index > 0 ? differenceOf(arm, arms[0]!) : null })),
     tasks: record.tasks.map(({ name }) => ({
       name,
@@ -63,7 +63,6 @@ export function experimentReport(record: ExperimentRecord, pricing: Pricing): Ex
 }
 
 export const isMeasured = (run: Run): boolean => succeeded(run) || run.outcome === 'check-failed';
-export const dollarsSpent = (runs: Run[]): number => sum(runs.map((run) => run.dollars));
 export const tokensOf = (run: Run): number => sum(run.requests.map(promptTokensOf));
 
 /** At API prices; undefined when the model has none. */

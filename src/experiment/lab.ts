@@ -19,6 +19,8 @@ export type Lab = {
   live: boolean;
   signal: AbortSignal;
   claude: string;
+  /** The program and first arguments that run mcptare, for a gateway. */
+  self: string[];
   /** Offline, the CLAUDE_CONFIG_DIR that holds a copy of the user's config. */
   configDir: string;
   server: LocalServer;
@@ -28,13 +30,13 @@ export type Lab = {
   newFile(value: unknown): string;
 };
 
-export type LabOptions = { live?: boolean; signal: AbortSignal };
+export type LabOptions = Pick<Lab, 'signal' | 'self'> & { live?: boolean };
 
 /** Opens a lab for `work`, and leaves nothing behind. It fails before anything starts if Claude Code must not run. */
 export async function withLab<Result>(
   host: Host,
   setup: Setup,
-  { live = false, signal }: LabOptions,
+  { live = false, signal, self }: LabOptions,
   work: (lab: Lab) => Promise<Result>,
 ): Promise<Result> {
   const claude = findClaude(host);
@@ -59,7 +61,7 @@ export async function withLab<Result>(
       counters.get(id) ?? counters.set(id, loadCounter(host, findModel(id))).get(id)!;
     const configDir = newFolder();
     if (!live) copyConfig(setup, configDir);
-    return await work({ host, setup, live, signal, claude, configDir, server, counterFor, newFolder, newFile });
+    return await work({ host, setup, live, signal, self, claude, configDir, server, counterFor, newFolder, newFile });
   } finally {
     server.close();
     rmSync(root, { recursive: true, force: true, maxRetries: 3 });

@@ -9,7 +9,7 @@ import { formatMoney } from '../../cost/format-money.ts';
 import type { Pricing } from '../../cost/pricing.ts';
 import { McptareError } from '../../error.ts';
 import { withLab } from '../../experiment/lab.ts';
-import { planExperiment, type PlannedRun } from '../../experiment/plan/plan-experiment.ts';
+import { lessonsOf, planExperiment, type PlannedRun } from '../../experiment/plan/plan-experiment.ts';
 import { parseDefinition, studyYaml } from '../../experiment/read-definition.ts';
 import { expectedDollars } from '../../experiment/run/expected-dollars.ts';
 import { runPlan, runsLeft } from '../../experiment/run/run-plan.ts';
@@ -22,6 +22,7 @@ import { positiveNumber, pricingFrom } from '../money-options.ts';
 import { notify, print, showProgress } from '../output.ts';
 import { addFormatOptions, printExperiment, type FormatOptions } from '../print-experiment.ts';
 import { probeOptionsFrom } from '../snapshot-options.ts';
+import { thisProcess } from '../this-program.ts';
 
 type Options = FormatOptions & {
   project?: string;
@@ -84,23 +85,22 @@ async function run(file: string | undefined, options: Options): Promise<void> {
   const planning = {
     model,
     trustProject,
-    profiles: config.profiles,
+    config,
     folder: file && dirname(resolve(file)),
     probing: probeOptionsFrom(options),
   };
   const saved = await interruptible((signal) =>
-    withLab(host, readSetup(host, { model, trustProject }), { live, signal }, async (lab) => {
+    withLab(host, readSetup(host, { model, trustProject }), { live, signal, self: thisProcess }, async (lab) => {
       const plan = await planExperiment(lab, definition, planning);
       const { file: kept, record: earlier } = resumeOrBegin(host, plan, options);
       const left = runsLeft(plan, earlier);
       if (earlier.runs.length > 0)
         notify(`Resuming: ${left.length} of ${plural(plan.runs.length, 'run')} left. --fresh starts again.`);
-      if (live && !(await agreesToPay(left, cap, pricing, options))) return undefined;
+      if (live && !(await agreesToPay([...lessonsOf(plan.runs), ...left], cap, pricing, options))) return undefined;
       // A folder that cannot be written should show before anything is spent.
       saveRecord({ file: kept, record: { ...earlier, stopped: 'interrupted' } });
       const record = await runPlan(lab, plan, earlier, {
         cap,
-        self: [process.execPath, process.argv[1]!],
         onRun: (soFar) => saveRecord({ file: kept, record: soFar }),
         onProgress: showProgress,
       });

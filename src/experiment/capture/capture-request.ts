@@ -1,13 +1,12 @@
 import { announcedTools, breakdownOf, isMcpTool, type Breakdown } from '../../claude-code/headless/breakdown.ts';
-import { readSetup, type SetupOptions } from '../../claude-code/read-setup.ts';
+import { readSetup } from '../../claude-code/read-setup.ts';
 import { experimentSchema } from '../../config/experiment-schema.ts';
 import type { Basis } from '../../cost/counter.ts';
 import { McptareError } from '../../error.ts';
 import type { Host } from '../../system/host.ts';
-import type { ProbeOptions } from '../../upstream/probe-servers.ts';
 import { converse } from '../converse.ts';
-import { withLab } from '../lab.ts';
-import { planExperiment } from '../plan/plan-experiment.ts';
+import { withLab, type LabOptions } from '../lab.ts';
+import { planExperiment, type PlanOptions } from '../plan/plan-experiment.ts';
 import { connectServers } from '../run/connect-servers.ts';
 import { faultOf } from '../run/judge.ts';
 import { publishable } from '../run/publishable.ts';
@@ -28,19 +27,14 @@ export type Capture = {
   notes: string[];
 };
 
-export type CaptureOptions = Pick<SetupOptions, 'model' | 'trustProject'> & {
-  probing?: ProbeOptions;
-  signal: AbortSignal;
-};
-
 /** An offline experiment of one run, in the setup as it is. */
-export function captureRequest(host: Host, options: CaptureOptions): Promise<Capture> {
-  const { model, trustProject, signal } = options;
-  return withLab(host, readSetup(host, { model, trustProject }), { signal }, async (lab) => {
+export function captureRequest(host: Host, options: PlanOptions & Omit<LabOptions, 'live'>): Promise<Capture> {
+  const { model, trustProject } = options;
+  return withLab(host, readSetup(host, { model, trustProject }), options, async (lab) => {
     await measureBuiltins(lab);
     const plan = await planExperiment(lab, experimentSchema.parse({ arms: [{ name: 'capture' }] }), options);
     const { arm, task } = plan.runs[0]!;
-    const servers = connectServers(lab, arm, task, { realServers: false, self: [] });
+    const servers = connectServers(lab, arm, [], plan)(task);
     const run = await converse(lab, { ...arm, servers, prompt: task.prompt, timeoutMs: plan.timeoutMs });
     const request = run.firstRequest;
     const fault = faultOf(run, Object.keys(servers));

@@ -1,10 +1,12 @@
 import { safeName } from '../../catalog/expose-names.ts';
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { announcedTools } from '../../claude-code/headless/breakdown.ts';
 import { resultText } from '../../claude-code/headless/read-events.ts';
 import { wireName } from '../../claude-code/wire-name.ts';
 import { blocksOf, type MessagesRequest } from '../../cost/count-request.ts';
 import { fillInput } from '../plan/fill-input.ts';
-import { gatewayName, isBehindGateway, type Arm } from '../plan/plan-arm.ts';
+import { isBehindGateway } from '../plan/arm-setup.ts';
+import type { Arm } from '../plan/plan-arm.ts';
 import type { Step, Task, ToolRef } from '../plan/resolve-task.ts';
 import type { PlannedCall, ScriptedModel } from './messages-api.ts';
 
@@ -17,16 +19,12 @@ export const gatewayTool = (name: string): string => wireName(gatewayName, name)
  * A model that takes the shortest honest path: it calls no tool whose definition it has not seen, and looks for all
  * that it needs in one turn. `gaveUp` says why it stopped early, if it did.
  */
-export function scriptedModel(
-  arm: Arm,
-  task: Task,
-  isWarm: boolean,
-): { model: ScriptedModel; gaveUp(): string | undefined } {
+export function scriptedModel(arm: Arm, task: Task): { model: ScriptedModel; gaveUp(): string | undefined } {
   let play: Play | undefined;
   let reason: string | undefined;
   return {
     model(request) {
-      const next = (play ??= playTask(arm, task, isWarm, request)).next(request);
+      const next = (play ??= playTask(arm, task, request)).next(request);
       if (!next.done) return next.value;
       reason ??= next.value;
       return [];
@@ -35,7 +33,7 @@ export function scriptedModel(
   };
 }
 
-function* playTask(arm: Arm, task: Task, isWarm: boolean, first: MessagesRequest): Play {
+function* playTask(arm: Arm, task: Task, first: MessagesRequest): Play {
   const loaded = new Set(first.tools?.map(({ name }) => name));
   const announced = new Set(announcedTools(first));
   const nameOf = (step: Step): string =>
@@ -45,7 +43,10 @@ function* playTask(arm: Arm, task: Task, isWarm: boolean, first: MessagesRequest
     task.code !== undefined &&
     loaded.has(gatewayTool('run_code')) &&
     steps.every(({ server }) => isBehindGateway(arm, server));
-  const unseen = steps.filter((step) => !loaded.has(nameOf(step)));
+  const familiar = first.tools?.find(({ name }) => name === gatewayTool('run_code'))?.description ?? '';
+  const unlisted = steps.filter((step) => !loaded.has(nameOf(step)));
+  const canCallByName = usesCode || loaded.has(gatewayTool('call_tool'));
+  const unseen = unlisted.filter((step) => !(canCallByName && signatureIn(familiar, step)));
   const selected = unseen.filter((step) => announced.has(nameOf(step)) && !usesCode);
   const searched = unseen.filter((step) => !selected.includes(step));
   const absent = searched.find(
@@ -60,11 +61,14 @@ function* playTask(arm: Arm, task: Task, isWarm: boolean, first: MessagesRequest
     ...queries.map((query) => ({ name: gatewayTool('search_tools'), input: { query } })),
   ];
   const found = searches.length > 0 ? resultsOf(yield searches).join('\n') : '';
-  const missed = searched.find((step) => !showsSignature(found, step));
+  const missed = searched.find((step) => !signatureIn(found, step));
   if (missed) return `search_tools did not find ${offeredName(missed)}`;
 
   if (usesCode) {
-    for (const code of [...(task.peek && !isWarm ? [task.peek] : []), task.code]) {
+    const knowsShapes = steps.every((step) =>
+      /\): (?!unknown$)/.test(signatureIn(`${familiar}\n${found}`, step) ?? ''),
+    );
+    for (const code of [...(task.peek && !knowsShapes ? [task.peek] : []), task.code]) {
       yield [{ name: gatewayTool('run_code'), input: { code } }];
     }
     return undefined;
@@ -73,7 +77,7 @@ function* playTask(arm: Arm, task: Task, isWarm: boolean, first: MessagesRequest
   for (const turn of task.turns) {
     const calls = turn.map((step): PlannedCall => {
       const input = fillInput(step.input, previous);
-      if (!searched.includes(step)) return { name: nameOf(step), input };
+      if (!unlisted.includes(step) || selected.includes(step)) return { name: nameOf(step), input };
       const name = gatewayTool(step.readOnly ? 'call_tool' : 'call_write_tool');
       return { name, input: { name: offeredName(step), arguments: input } };
     });
@@ -87,9 +91,8 @@ function wordsOf({ server, tool }: Step): string {
 }
 
 /** A name alone, as in a list of other matches, is not enough to call a tool. */
-function showsSignature(text: string, { server, tool }: Step): boolean {
-  const letters = (name: string): string => name.replace(/[^\p{L}\p{N}(]/gu, '');
-  return letters(text).includes(`${letters(server + tool)}(`);
+function signatureIn(text: string, step: Step): string | undefined {
+  return text.split('\n').find((line) => line.startsWith(`${offeredName(step)}(`));
 }
 
 /** The results of the last turn, in the order of its calls. */

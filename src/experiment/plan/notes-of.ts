@@ -25,6 +25,7 @@ export function notesOf({ setup, live }: Lab, arms: Arm[], conditions: Condition
     !live &&
       setup.behaviour.customUrlTurnsSearchOff &&
       'This Claude Code stops deferring at a custom address, so ENABLE_TOOL_SEARCH=true stood in for unset.',
+    setup.gateway && 'Your gateway was started afresh, without what it has learned of your use.',
     awayFromProject && 'The project is not trusted, so its files were left out. --trust-project includes them.',
     !awayFromProject &&
       distrusted &&

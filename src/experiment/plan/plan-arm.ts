@@ -1,14 +1,12 @@
-import type { Catalog } from '../../catalog/catalog.ts';
-import { expose } from '../../catalog/expose.ts';
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { listOf } from '../../catalog/json-schema.ts';
 import { objectOf, type JsonObject } from '../../catalog/json.ts';
 import type { Profile } from '../../catalog/profile.ts';
-import { removingRules } from '../../claude-code/permission-of.ts';
 import { predictScenario } from '../../claude-code/predict-scenario.ts';
 import { deniedTools } from '../../claude-code/profiles/profile-settings.ts';
-import { readSetup, type SetupOptions } from '../../claude-code/read-setup.ts';
+import type { SetupOptions } from '../../claude-code/read-setup.ts';
 import type { Setup } from '../../claude-code/setup.ts';
-import { wireName } from '../../claude-code/wire-name.ts';
+import type { Config } from '../../config/config-schema.ts';
 import type { ArmDefinition, GatewayDefinition } from '../../config/experiment-schema.ts';
 import { findProfile } from '../../config/find-profile.ts';
 import { footprint, type Footprint } from '../../cost/footprint.ts';
@@ -16,9 +14,8 @@ import { McptareError } from '../../error.ts';
 import type { ArmRecord } from '../experiment-record.ts';
 import type { Lab } from '../lab.ts';
 import { changesOf, refuseDiverting } from './arm-changes.ts';
+import { armSetup, catalogsOf, gatewayOf } from './arm-setup.ts';
 import type { Stock, Stocked } from './take-stock.ts';
-
-export const gatewayName = 'mcptare';
 
 export type Arm = {
   record: ArmRecord;
@@ -36,19 +33,21 @@ export type Arm = {
   blocked?: string;
 };
 
-export type ArmOptions = Pick<SetupOptions, 'model' | 'trustProject'> & { profiles?: Record<string, Profile> };
+export type ArmOptions = Pick<SetupOptions, 'model' | 'trustProject'> & { config: Config };
 
 export async function planArm(lab: Lab, definition: ArmDefinition, stock: Stock, options: ArmOptions): Promise<Arm> {
-  const { gateway, model = options.model } = definition;
+  const { model = options.model } = definition;
   const refuse = (what: string, hint: string): never => {
     throw new McptareError('invalid-experiment', `The arm "${definition.name}" ${what}`, { hint });
   };
-  const profile = definition.profile === undefined ? undefined : findProfile(options, definition.profile);
+  const profile = definition.profile === undefined ? undefined : findProfile(options.config, definition.profile);
   const find = (name: string): Stocked =>
     stock.get(name) ??
     refuse(`names the server "${name}", which is not configured here`, '`mcptare audit` lists the servers.');
   const chosen = definition.servers ?? profile?.servers;
-  const named = [chosen, definition.alwaysLoad, gateway?.servers].flatMap((names) => names?.map(find) ?? []);
+  const named = [chosen, definition.alwaysLoad, definition.gateway && definition.gateway.servers].flatMap((names) =>
+    (names || []).map(find),
+  );
   const missing = named.find(({ leftOut }) => leftOut);
   const servers = [...stock.values()]
     .filter(({ name, leftOut }) => !leftOut && (chosen?.includes(name) ?? true))
@@ -57,21 +56,16 @@ export async function planArm(lab: Lab, definition: ArmDefinition, stock: Stock,
         ? { ...server, extras: { ...server.extras, alwaysLoad: true } }
         : server,
     );
+  const gateway = gatewayOf(lab, definition, servers, options.config);
   if (gateway && servers.some(({ name }) => name === gatewayName)) {
-    refuse('would put a gateway in front of the installed one', 'List its `servers`, or run `mcptare undo` first.');
+    refuse(`has a gateway, and a server named ${gatewayName}`, 'Leave that one out of its `servers`.');
   }
 
   const settings = settingsOf(definition, servers, profile);
   if (!lab.live) refuseDiverting(definition.name, settings);
-  const entries = [...servers, ...(gateway ? [{ name: gatewayName, extras: {} }] : [])].map(({ name, extras }) => [
-    name,
-    { command: 'stand-in', ...extras },
-  ]);
-  const mcpConfig = [JSON.stringify({ mcpServers: Object.fromEntries(entries) })];
-  const flags = { settings: JSON.stringify(settings), mcpConfig, strictMcpConfig: true };
-  const setup = readSetup(lab.host, { version: lab.setup.version, trustProject: options.trustProject, model, flags });
+  const setup = armSetup(lab, { settings, servers, gateway }, { ...options, model });
   const counter = await lab.counterFor(setup.model.id);
-  const scenario = predictScenario(setup, catalogsOf({ servers, gateway, setup }), counter);
+  const scenario = predictScenario(setup, catalogsOf(servers), counter, { gateway });
   const predicted = footprint(scenario, counter);
   // These versions would take our own address as a reason to stop deferring.
   if (!lab.live && setup.behaviour.customUrlTurnsSearchOff && scenario.toolSearch.cause === 'default') {
@@ -80,7 +74,7 @@ export async function planArm(lab: Lab, definition: ArmDefinition, stock: Stock,
   return {
     record: {
       name: definition.name,
-      changes: changesOf(definition),
+      changes: changesOf({ ...definition, gateway }),
       model: setup.model.id,
       window: predicted.window,
       servers: servers.map(({ name }) => name),
@@ -98,10 +92,6 @@ export async function planArm(lab: Lab, definition: ArmDefinition, stock: Stock,
   };
 }
 
-export function isBehindGateway({ gateway }: Pick<Arm, 'gateway'>, server: string): boolean {
-  return gateway !== undefined && (gateway.servers?.includes(server) ?? true);
-}
-
 /** The settings with more permission rules. */
 export function withRules(settings: JsonObject, rules: Record<string, string[]>): JsonObject {
   const permissions = { ...objectOf(settings.permissions) };
@@ -110,25 +100,6 @@ export function withRules(settings: JsonObject, rules: Record<string, string[]>)
 }
 
 function settingsOf({ settings = {}, env }: ArmDefinition, servers: Stocked[], profile?: Profile): JsonObject {
-  const deny = profile ? deniedTools(profile, listed(servers)) : [];
+  const deny = profile ? deniedTools(profile, catalogsOf(servers)) : [];
   return withRules({ ...settings, env: { ...objectOf(settings.env), ...env } }, { deny });
-}
-
-/** What Claude Code sees of the arm's servers. */
-function catalogsOf(arm: Pick<Arm, 'servers' | 'gateway' | 'setup'>): Map<string, Catalog> {
-  const { servers, gateway, setup } = arm;
-  const behind = servers.filter(({ name }) => isBehindGateway(arm, name));
-  const direct = listed(servers.filter((server) => !behind.includes(server)));
-  if (!gateway) return direct;
-  const surface = expose(listed(behind), {
-    ...gateway,
-    filters: [{ allow: gateway.allow, deny: gateway.deny }],
-    pin: [...(gateway.pin ?? []), ...behind.filter(({ extras }) => extras.alwaysLoad).map(({ name }) => `${name}__*`)],
-    withheld: ({ server, tool }) => removingRules(setup.permissions, wireName(server, tool.name)).length > 0,
-  });
-  return direct.set(gatewayName, surface);
-}
-
-function listed(servers: Stocked[]): Map<string, Catalog> {
-  return new Map(servers.flatMap(({ name, catalog }) => (catalog ? [[name, catalog]] : [])));
 }

@@ -75,7 +75,7 @@ export async function planExperiment(lab: Lab, definition: Definition, options: 
   } satisfies Partial<ExperimentRecord>;
   const notes = notesOf(lab, arms, { realServers, awayFromProject, whyEstimated: estimate?.whyEstimated });
   return {
-    record: { ...about, startedAt: new Date().toISOString(), notes, runs: [] },
+    record: { ...about, startedAt: new Date().toISOString(), dollars: 0, notes, runs: [] },
     runs,
     realServers,
     awayFromProject,
@@ -90,4 +90,9 @@ export async function planExperiment(lab: Lab, definition: Definition, options: 
 function suits(arm: Arm, { tools, ownServer }: Task): boolean {
   if (ownServer) return arm.takesServers;
   return tools.every(({ server }) => arm.record.servers.includes(server));
+}
+
+/** The runs that teach warm gateways beforehand. */
+export function lessonsOf(runs: PlannedRun[]): PlannedRun[] {
+  return runs.filter(({ arm, task, repetition }) => arm.gateway?.warm && repetition === 1 && task.tools.length > 0);
 }

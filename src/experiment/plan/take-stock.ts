@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Catalog } from '../../catalog/catalog.ts';
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { objectOf, type JsonObject } from '../../catalog/json.ts';
 import type { Probe } from '../../catalog/probe.ts';
 import type { RemoteServer, StdioServer } from '../../catalog/server-config.ts';
@@ -40,7 +41,9 @@ export async function takeStock(
 ): Promise<Stock> {
   const own = Object.entries(servers).map(([name, entry]) => fromFile(name, entry, folder, setup.processEnv));
   const isWanted = ({ name }: Stocked): boolean => arms.some((arm) => arm.servers?.includes(name) ?? true);
-  const all = [...setup.servers.map(fromSetup), ...own].filter(isWanted);
+  // An installed gateway is set up anew for each arm, in front of the same servers.
+  const configured = setup.servers.filter(({ name }) => !setup.gateway || name !== gatewayName);
+  const all = [...configured.map(fromSetup), ...own].filter(isWanted);
   const stock = new Map(all.map((server) => [server.name, server]));
   const probed = [...stock.values()].flatMap(({ name, config }) => (config ? [{ name, config }] : []));
   const place = { ...host, cwd: setup.processCwd, env: setup.processEnv };

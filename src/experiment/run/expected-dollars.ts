@@ -14,9 +14,9 @@ export function expectedDollars({ arm, task }: PlannedRun): number {
     cacheReadTokens: predictedTokens * later,
     outputTokens: outputPerRequest * (later + 1),
   };
-  const runs = arm.blocked ? 0 : arm.gateway?.warm && task.tools.length > 0 ? 2 : 1;
+  if (arm.blocked) return 0;
   // A model with no price is taken to be the dearest.
   const pricing = createPricing();
   const dearest = Math.max(...[...pricing.models.keys()].map((id) => price(usage, id, pricing, predictedTokens) ?? 0));
-  return runs * (price(usage, model, pricing, predictedTokens) ?? dearest);
+  return price(usage, model, pricing, predictedTokens) ?? dearest;
 }

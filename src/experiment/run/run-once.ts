@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import type { JsonObject } from '../../catalog/json.ts';
 import { breakdownOf, serversPart } from '../../claude-code/headless/breakdown.ts';
 import { createPricing } from '../../cost/pricing.ts';
@@ -7,7 +8,7 @@ import type { Run } from '../experiment-record.ts';
 import { costOf } from '../experiment-report.ts';
 import type { Lab } from '../lab.ts';
 import { gatewayTool, scriptedModel } from '../offline/scripted-model.ts';
-import { gatewayName, withRules } from '../plan/plan-arm.ts';
+import { withRules } from '../plan/plan-arm.ts';
 import type { Plan, PlannedRun } from '../plan/plan-experiment.ts';
 import { checkTask, faultOf } from './judge.ts';
 import { publishable } from './publishable.ts';
@@ -15,7 +16,6 @@ import { taskRules } from './task-rules.ts';
 
 export type Attempt = {
   servers: Record<string, JsonObject>;
-  isWarm: boolean;
   /** Live: what is left under the spending cap. */
   dollarsLeft: number;
   onWait?(seconds: number): void;
@@ -42,9 +42,9 @@ async function tryOnce(
   lab: Lab,
   plan: Plan,
   { arm, task, repetition }: PlannedRun,
-  { servers, isWarm, dollarsLeft }: Attempt,
+  { servers, dollarsLeft }: Attempt,
 ): Promise<{ run: Run; rateLimited: boolean }> {
-  const script = scriptedModel(arm, task, isWarm);
+  const script = scriptedModel(arm, task);
   // The budget is told to the model, which would add to a start-up's figure; one turn bounds that as well.
   const budget = lab.live && task.name !== null ? [`--max-budget-usd=${dollarsLeft.toFixed(4)}`] : [];
   const conversation = await converse(lab, {

@@ -2,15 +2,15 @@ import { availableParallelism } from 'node:os';
 import type { ExperimentRecord, Run } from '../experiment-record.ts';
 import { isMeasured } from '../experiment-report.ts';
 import type { Lab } from '../lab.ts';
-import type { Plan, PlannedRun } from '../plan/plan-experiment.ts';
-import { connectServers } from './connect-servers.ts';
+import type { Arm } from '../plan/plan-arm.ts';
+import { lessonsOf, type Plan, type PlannedRun } from '../plan/plan-experiment.ts';
+import { connectServers, type Connect } from './connect-servers.ts';
 import { expectedDollars } from './expected-dollars.ts';
-import { runOnce } from './run-once.ts';
+import { runOnce, type Attempt } from './run-once.ts';
 
 export type RunOptions = {
   /** Live: no run starts that is expected to pass it, in US dollars. */
   cap: number;
-  self: string[];
   /** Called with the record after each run. */
   onRun(record: ExperimentRecord): void;
   onProgress(text: string): void;
@@ -32,33 +32,51 @@ export async function runPlan(
 ): Promise<ExperimentRecord> {
   const queue = runsLeft(plan, earlier);
   const record: ExperimentRecord = { ...earlier, stopped: 'interrupted', runs: earlier.runs.filter(isMeasured) };
-  const connecting = { realServers: plan.realServers, self: options.self };
   let spent = 0;
 
+  const attempt = async (planned: PlannedRun, servers: Attempt['servers'], place: string): Promise<Run> => {
+    options.onProgress(place);
+    const onWait = (seconds: number): void => options.onProgress(`${place} (rate limit; trying again in ${seconds} s)`);
+    const run = await runOnce(lab, plan, planned, { servers, dollarsLeft: options.cap - spent, onWait });
+    spent += run.dollars;
+    return run;
+  };
+  const warmed = new Map<Arm, Promise<Connect>>();
+  const warmUp = async (arm: Arm): Promise<Connect> => {
+    const lessons = lessonsOf(plan.runs).filter((lesson) => lesson.arm === arm);
+    const connect = connectServers(
+      lab,
+      arm,
+      lessons.map(({ task }) => task),
+      plan,
+    );
+    for (const lesson of lessons) {
+      if (canAfford(lesson))
+        await attempt(lesson, connect(lesson.task, { learns: true }), `Warming ${arm.record.name}`);
+    }
+    return connect;
+  };
+  const canAfford = (planned: PlannedRun): boolean => !lab.live || spent + expectedDollars(planned) <= options.cap;
   const perform = async (planned: PlannedRun): Promise<Run> => {
     const { arm, task, repetition } = planned;
     const name = { arm: arm.record.name, task: task.name, repetition };
     if (arm.blocked)
       return { ...name, outcome: 'server-failed', detail: arm.blocked, requests: [], searches: 0, ms: 0, dollars: 0 };
+    const connect = (await warmed.get(arm)) ?? connectServers(lab, arm, [task], plan);
     const place = `Run ${record.runs.length + 1} of ${plan.runs.length}: ${name.arm}, ${name.task ?? 'start-up'}`;
-    options.onProgress(place);
-    const onWait = (seconds: number): void => options.onProgress(`${place} (rate limit; trying again in ${seconds} s)`);
-    const attempt = { servers: connectServers(lab, arm, task, connecting), dollarsLeft: options.cap - spent, onWait };
-    const isWarm = arm.gateway?.warm === true && task.tools.length > 0;
-    const { dollars } = isWarm ? await runOnce(lab, plan, planned, { ...attempt, isWarm: false }) : { dollars: 0 };
-    const run = await runOnce(lab, plan, planned, {
-      ...attempt,
-      isWarm,
-      dollarsLeft: Math.max(0.0001, attempt.dollarsLeft - dollars),
-    });
-    return { ...run, dollars: run.dollars + dollars };
+    return attempt(planned, connect(task), place);
   };
   const work = async (): Promise<void> => {
     for (let planned = queue[0]; planned; planned = queue[0]) {
-      if (lab.live && spent + expectedDollars(planned) > options.cap) return;
+      const { arm } = planned;
+      if (arm.gateway?.warm && !arm.blocked && !warmed.has(arm)) {
+        await warmed.set(arm, warmUp(arm)).get(arm);
+        continue;
+      }
+      if (!canAfford(planned)) return;
       const run = await perform(queue.shift()!);
-      spent += run.dollars;
       record.runs.push(run);
+      record.dollars = earlier.dollars + spent;
       options.onRun(record);
     }
   };
@@ -72,5 +90,5 @@ export async function runPlan(
   const runs = record.runs.map((run) => ({ run, index: order(run) })).sort((a, b) => a.index - b.index);
   const wasCutShort = spent >= options.cap && !record.runs.every(isMeasured);
   const stopped = failure ? 'interrupted' : queue.length > 0 || wasCutShort ? 'spending-cap' : undefined;
-  return { ...record, stopped, runs: runs.map(({ run }) => run) };
+  return { ...record, stopped, dollars: earlier.dollars + spent, runs: runs.map(({ run }) => run) };
 }

@@ -2,14 +2,16 @@ import type { Catalog } from '../../catalog/catalog.ts';
 import { isJsonObject, sameJson } from '../../catalog/json.ts';
 import type { Route } from '../local-server.ts';
 import { fillInput } from '../plan/fill-input.ts';
-import type { Step } from '../plan/resolve-task.ts';
+import type { Task } from '../plan/resolve-task.ts';
 import { mcpRoute, textResult } from './mcp-route.ts';
 
 /** Serves a server's catalog, and gives a task's scripted result only to a call with the scripted input. */
-export function standIn(server: string, catalog: Catalog, turns: Step[][] = []): Route {
-  const calls = turns
-    .flatMap((turn, index) =>
-      turn.map((step) => ({ ...step, input: fillInput(step.input, turns[index - 1]?.at(-1)?.result) })),
+export function standIn(server: string, catalog: Catalog, tasks: Task[] = []): Route {
+  const calls = tasks
+    .flatMap(({ turns }) =>
+      turns.flatMap((turn, index) =>
+        turn.map((step) => ({ ...step, input: fillInput(step.input, turns[index - 1]?.at(-1)?.result) })),
+      ),
     )
     .filter((step) => step.server === server);
   // A client refuses text from a tool that promises structure.

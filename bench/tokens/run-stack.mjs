@@ -1,0 +1,58 @@
+import { createScratch } from '../../test/support/scratch.mjs';
+import { catalogServer } from '../../test/support/servers.mjs';
+import { tasks } from './tasks.mjs';
+
+const medium =
+  'github playwright context7 notion slack grafana-community splunk gmail kubernetes postgres-mcp-pro figma';
+
+export const stacks = {
+  small: 'context7 playwright postgres-mcp-pro filesystem memory chrome-devtools'.split(' '),
+  medium: medium.split(' '),
+  large: `${medium} atlassian google-workspace supabase stripe hubspot`.split(' '),
+};
+
+const unusedBuiltins = ['Workflow', 'ScheduleWakeup', 'ReportFindings', 'ListAgents'];
+
+/** Asks `install` what it would do with a stack, and runs the tasks under that and its rivals. */
+export async function runStack(servers) {
+  const scratch = createScratch();
+  try {
+    scratch.write('~/.claude.json', {
+      mcpServers: Object.fromEntries(servers.map((name) => [name, catalogServer(name)])),
+    });
+    const advice = await scratch.json(['install', '--dry-run']);
+    const { mode, code, pin } = advice;
+    const gateway = (more) => advice.pays && { mode, code, pin, servers: advice.servers, ...more };
+    const arms = [
+      { name: 'native' },
+      { name: 'loaded', env: { ENABLE_TOOL_SEARCH: 'false' } },
+      { name: 'first use', gateway: gateway() },
+      { name: 'shapes only', gateway: gateway({ warm: true, script: { familiarTokens: 0 } }) },
+      { name: 'recommended', gateway: gateway({ warm: true }) },
+      { name: 'trimmed', gateway: gateway({ warm: true }), settings: { permissions: { deny: unusedBuiltins } } },
+    ];
+    const { stdout, stderr } = await scratch.run([
+      'experiment',
+      scratch.write('tasks.json', { repetitions: 1, arms, tasks }),
+      '--json',
+    ]);
+    if (!stdout) throw new Error(stderr);
+    const report = JSON.parse(stdout);
+    const failed = report.runs.find(({ outcome }) => outcome !== 'succeeded');
+    if (failed) throw new Error(`${failed.arm}, ${failed.task}: ${failed.outcome} (${failed.detail})`);
+    if (report.basis !== 'counted') throw new Error('The vocabulary is missing, so tokens would be estimates');
+    return { advice, report };
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** An arm's `tokens`, `cost` or `requests` for each task. */
+export const figures = (report, arm, kind) =>
+  report.tasks.map((task) => task.arms.find((result) => result.arm === arm)[kind].median);
+
+export const ratios = (report, arm, base, kind = 'tokens') =>
+  figures(report, arm, kind).map((value, index) => value / figures(report, base, kind)[index]);
+
+export const geometricMean = (values) =>
+  Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);

@@ -1,0 +1,65 @@
+import type { Catalog } from '../../catalog/catalog.ts';
+import { gatewayName } from '../../catalog/installed-gateway.ts';
+import type { JsonObject } from '../../catalog/json.ts';
+import { readSetup, type SetupOptions } from '../../claude-code/read-setup.ts';
+import type { Setup, SetupServer } from '../../claude-code/setup.ts';
+import type { ArmDefinition, GatewayDefinition } from '../../config/experiment-schema.ts';
+import type { Config } from '../../config/config-schema.ts';
+import type { Lab } from '../lab.ts';
+import type { Stocked } from './take-stock.ts';
+
+/** The arm's own gateway or else, unless it says `false`, the installed one in front of the same servers. */
+export function gatewayOf(
+  { setup }: Lab,
+  arm: ArmDefinition,
+  servers: Stocked[],
+  config: Config,
+): GatewayDefinition | undefined {
+  if (arm.gateway !== undefined) return arm.gateway || undefined;
+  const isBehind = (name: string): boolean =>
+    setup.servers.some((server) => server.name === name && server.behindGateway);
+  const behind = servers.map(({ name }) => name).filter(isBehind);
+  if (!setup.gateway || behind.length === 0) return undefined;
+  const { mode, code, pin } = setup.gateway;
+  const own = config.gateway ?? {};
+  return { ...own, mode, code: code || own.code, pin: [...pin, ...(own.pin ?? [])], servers: behind };
+}
+
+export function isBehindGateway({ gateway }: { gateway?: GatewayDefinition }, server: string): boolean {
+  return gateway !== undefined && (gateway.servers?.includes(server) ?? true);
+}
+
+/** The user's setup as Claude Code will have it in an arm: more settings, and exactly these servers. */
+export function armSetup(
+  lab: Lab,
+  arm: { settings: JsonObject; servers: Stocked[]; gateway?: GatewayDefinition },
+  { model, trustProject }: SetupOptions,
+): Setup {
+  const { settings, servers, gateway } = arm;
+  const flags = { settings: JSON.stringify(settings) };
+  const setup = readSetup(lab.host, { version: lab.setup.version, trustProject, model, flags });
+  const active = (name: string, alwaysLoad?: unknown): SetupServer => ({
+    name,
+    scope: 'flag',
+    origin: { source: 'flag' },
+    entry: {},
+    alwaysLoad: typeof alwaysLoad === 'boolean' ? alwaysLoad : undefined,
+    unsetVariables: [],
+    state: 'active',
+    safeToStart: false,
+    shadows: [],
+    behindGateway: name !== gatewayName && isBehindGateway(arm, name) ? { direct: undefined } : undefined,
+  });
+  return {
+    ...setup,
+    servers: [
+      ...servers.map(({ name, extras }) => active(name, extras.alwaysLoad)),
+      ...(gateway ? [active(gatewayName)] : []),
+    ],
+    gateway: gateway && { client: 'claude-code', file: '', mode: gateway.mode, code: false, pin: [] },
+  };
+}
+
+export function catalogsOf(servers: Stocked[]): Map<string, Catalog> {
+  return new Map(servers.flatMap(({ name, catalog }) => (catalog ? [[name, catalog]] : [])));
+}
