@@ -7,6 +7,7 @@ import { formatMoney } from '../cost/format-money.ts';
 export const useLabels: Record<TeamServer['use'], string> = {
   unused: 'nobody uses it',
   uncalled: 'no call seen',
+  elsewhere: 'used elsewhere',
   used: 'in use',
   unknown: 'unknown',
 };
@@ -30,7 +31,7 @@ export function teamHeadline(report: TeamReport): string {
   if (unused.length > 0) return `The team carries ${plural(unused.length, 'server')} that nobody uses.`;
   if (uncalled.length > 0) return `No call was seen to ${plural(uncalled.length, 'server')} that the team carries.`;
   if (report.servers.length === 0) return 'Nobody on the team carries an MCP server.';
-  return report.servers.every(({ use }) => use === 'used')
+  return report.servers.every(({ users }) => users > 0)
     ? 'Every server that the team carries is used by someone.'
     : 'There is too little history to say which servers the team uses.';
 }

@@ -47,7 +47,7 @@ export type Carrier = {
 export type TeamServer = {
   name: string;
   /** `unused` only if it is so for every carrier, and `unknown` only if none has any history. */
-  use: 'used' | 'unused' | 'uncalled' | 'unknown';
+  use: MemberUse;
   carriers: Carrier[];
   users: number;
   calls: number | null;
@@ -80,7 +80,7 @@ export function teamReport(all: NamedAudit[]): TeamReport {
       carried.get(name)!.push({ member: audit.name, use: useOf(server, audit), calls, residentTokens, moneyPerMonth });
     }
   }
-  const order = ['unused', 'uncalled', 'used', 'unknown'];
+  const order = ['unused', 'uncalled', 'elsewhere', 'used', 'unknown'];
   const weight = ({ carriers, residentTokens }: TeamServer): number => carriers.length * residentTokens;
   const servers = [...carried]
     .map(([name, carriers]) => teamServer(name, carriers))
@@ -113,12 +113,13 @@ function useOf(server: AuditedServer, { findings }: NamedAudit): MemberUse {
 
 function teamServer(name: string, carriers: Carrier[]): TeamServer {
   const users = carriers.filter(({ use }) => use === 'used' || use === 'elsewhere').length;
+  const seen = (['used', 'elsewhere'] as const).find((use) => carriers.some((carrier) => carrier.use === use));
   const unanimous = (['unused', 'unknown'] as const).find((use) => carriers.every((carrier) => carrier.use === use));
   const total = (key: 'calls' | 'moneyPerMonth'): number | null =>
     carriers.some((carrier) => carrier[key] !== null) ? sum(carriers, (carrier) => carrier[key] ?? 0) : null;
   return {
     name,
-    use: users > 0 ? 'used' : (unanimous ?? 'uncalled'),
+    use: seen ?? unanimous ?? 'uncalled',
     users,
     calls: total('calls'),
     residentTokens: Math.round(sum(carriers, ({ residentTokens }) => residentTokens) / carriers.length),

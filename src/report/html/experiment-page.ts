@@ -80,7 +80,9 @@ function firstRequests(report: Experiment, most: number): Section {
       text: shortFigure(size),
     }));
     const value =
-      tokens === null ? 'no run' : html`<b>${figure(tokens)}</b> ${difference ? signed(difference.tokens) : ''}`;
+      tokens === null
+        ? 'no run'
+        : html`<b>${figure(tokens)}</b> <span class="change">${difference && signed(difference.tokens)}</span>`;
     return barRow(name, bar(segments, most), value);
   });
   const values = ({ spread, difference, ...arm }: ArmResult) => {

@@ -8,7 +8,13 @@ import { page, type Section } from './page.ts';
 import { badge, bar, barRow, emphasised, legend, list, stats, type Ink, type Tone } from './parts/pieces.ts';
 import { figures, table } from './parts/table.ts';
 
-const tones: Record<TeamServer['use'], Tone> = { unused: 'bad', uncalled: 'warn', used: 'good', unknown: 'quiet' };
+const tones: Record<TeamServer['use'], Tone> = {
+  unused: 'bad',
+  uncalled: 'warn',
+  elsewhere: 'note',
+  used: 'good',
+  unknown: 'quiet',
+};
 const marks: Record<MemberUse, [Ink, string]> = {
   used: ['use', 'Uses it'],
   elsewhere: ['demand-idle', 'Used it elsewhere or earlier'],

@@ -59,7 +59,7 @@ function lead(audit: Audit): Markup {
         note: `tokens from ${plural(carried.length, 'server')}, ${percent(totals.windowShare)} of ${shortFigure(model.window)}`,
       },
       {
-        label: 'Tool Search',
+        label: audit.client === 'claude-code' ? 'Tool Search' : 'Deferred loading',
         value: toolSearch.enabled ? 'On' : 'Off',
         note: toolSearch.enabled ? `${figure(totals.onDemandTokens)} tokens load only on demand` : toolSearch.reason,
         tone: toolSearch.enabled ? 'good' : 'bad',

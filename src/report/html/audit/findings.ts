@@ -30,7 +30,7 @@ export function actions(audit: Audit): Section | false {
     (finding) =>
       html`<li>
         <div>
-          <a href="#finding-${audit.findings.indexOf(finding)}">${finding.message}</a>
+          <a href="#finding-${audit.findings.indexOf(finding)}">${prose(finding.message)}</a>
           <p>${badge(...fixLabels[finding.fix])} ${prose(finding.remedy)}</p>
         </div>
         <p class="saving">${finding.saving ? savingFigures(finding.saving, audit) : severityBadge(finding)}</p>
@@ -68,7 +68,7 @@ export function findings(audit: Audit): Section | false {
     return html`<article class="finding" id="finding-${index}">
       <div>${severityBadge(finding)}</div>
       <div>
-        <h3>${message}</h3>
+        <h3>${prose(message)}</h3>
         ${
           facts.length > 0 &&
           html`<ul aria-label="Evidence">

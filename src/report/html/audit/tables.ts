@@ -39,8 +39,6 @@ export function serverTable(audit: Audit): Section {
       rows: servers,
       columns: [
         { heading: 'Server', cell: nameOf, total: 'All MCP' },
-        { heading: 'Verdict', cell: verdictOf },
-        figures('Tools', tools, figure, figure(total(tools))),
         figures(
           'Every request',
           (row) => row.basis && row.residentTokens,
@@ -53,10 +51,12 @@ export function serverTable(audit: Audit): Section {
           (tokens, row) => marked(tokens, row.onDemandBasis),
           figure(totals.onDemandTokens),
         ),
+        figures('Tools', tools, figure, figure(total(tools))),
         hasUse && figures('Calls', (row) => row.calls, figure, figure(total((row) => row.calls))),
         hasUse && figures('Last used', (row) => row.use?.lastUsed, dateOf),
         hasUse && figures('Results', results, shortFigure, shortFigure(total(results))),
         hasUse && figures('Carrying', carrying, money, money(total(carrying))),
+        { heading: 'Verdict', cell: verdictOf },
       ],
     }),
   };
@@ -105,10 +105,6 @@ export function toolTable({ servers, builtins, history }: Audit): Section {
           columns: [
             { heading: 'Tool', cell: (row) => row.name },
             { heading: 'Server', cell: (row) => row.owner },
-            {
-              heading: 'Loading',
-              cell: (row) => [loadings[row.loading], row.loading === 'removed' && `: ${row.cause}`],
-            },
             figures(
               'Definition',
               (row) => row.definitionTokens,
@@ -117,6 +113,10 @@ export function toolTable({ servers, builtins, history }: Audit): Section {
             figures('Every request', (row) => row.residentTokens, figure),
             history !== null && figures('Calls', (row) => row.calls, figure),
             history !== null && figures('Results', (row) => row.resultTokens, shortFigure),
+            {
+              heading: 'Loading',
+              cell: (row) => [loadings[row.loading], row.loading === 'removed' && `: ${row.cause}`],
+            },
           ],
         })}
       </div>`,

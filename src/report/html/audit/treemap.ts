@@ -9,8 +9,13 @@ import { legend, type Ink } from '../parts/pieces.ts';
 type Size = { width: number; height: number };
 type Tile = { name: string; tokens: number; ink: Ink; note: string };
 
-/** The map is laid out at this size, and stretched to the screen. */
-const canvas: Size = { width: 1000, height: 520 };
+/** In this order, so that what is paid for in every request gathers in one corner of its server. */
+const inkNames = {
+  'demand-idle': 'On demand, not called',
+  demand: 'On demand',
+  'resident-idle': 'In every request, not called',
+  resident: 'In every request',
+};
 /** In square pixels of the canvas: a smaller tile cannot be seen, or cannot hold a label. */
 const smallest = { tile: 60, label: 1200 };
 
@@ -19,6 +24,8 @@ export function treemap({ servers, history }: Audit): Section | false {
     .map((server, index) => ({ server, index, tokens: server.residentTokens + server.onDemandTokens }))
     .filter(({ tokens }) => tokens > 0);
   if (groups.length === 0) return false;
+  // The map is laid out at this size, and stretched to the screen.
+  const canvas = { width: 1000, height: Math.min(520, 160 + 8 * sum(servers, ({ tools }) => tools.length)) };
   const areaOfToken = (canvas.width * canvas.height) / sum(groups, ({ tokens }) => tokens);
   const inks = new Set<Ink>();
   const boxes = placed(groups, canvas).map(({ item: { server, index, tokens }, size, style }) => {
@@ -31,20 +38,20 @@ export function treemap({ servers, history }: Audit): Section | false {
       <span class="tiles" aria-hidden="true">${parts}</span>
     </a>`;
   });
-  const names = {
-    resident: 'In every request',
-    'resident-idle': 'In every request, not called',
-    demand: 'On demand',
-    'demand-idle': 'On demand, not called',
-  };
   return {
     id: 'map',
     link: 'Map',
     title: 'Where the tokens are',
     intro: `Each box is a server and each tile a tool, sized by its tokens${history ? ', and pale if it was not called here' : ''}. Choose a server to list its tools.`,
     body: html`<div class="card">
-      <div class="treemap">${boxes}</div>
-      ${legend(Object.fromEntries(Object.entries(names).filter(([ink]) => inks.has(ink as Ink))))}
+      <div class="treemap" style="--height:${canvas.height}">${boxes}</div>
+      ${legend(
+        Object.fromEntries(
+          Object.entries(inkNames)
+            .toReversed()
+            .filter(([ink]) => inks.has(ink as Ink)),
+        ),
+      )}
     </div>`,
   };
 }
@@ -78,14 +85,15 @@ function tileOf({ name, tokens, ink, note }: Tile, style: string, area: number):
   return html`<i class="${ink}" style="${style}" title="${name}: ${figure(tokens)} tokens ${note}">${label}</i>`;
 }
 
-function placed<Item extends { tokens: number }>(
+function placed<Item extends { tokens: number; ink?: Ink }>(
   items: Item[],
   { width, height }: Size,
 ): { item: Item; size: Size; style: string }[] {
   type Node = { item?: Item; children?: Node[] };
+  const rank = ({ item }: Node): number => Object.keys(inkNames).indexOf(item?.ink ?? '');
   const root = hierarchy<Node>({ children: items.map((item) => ({ item })) })
     .sum(({ item }) => item?.tokens ?? 0)
-    .sort((a, b) => b.value! - a.value!);
+    .sort((a, b) => rank(a.data) - rank(b.data) || b.value! - a.value!);
   // Tiles are wanted wider than tall, for their labels.
   const stretch = 1.6;
   const { children = [] } = layout<Node>()

@@ -15,7 +15,7 @@ export function windowBars(audit: Audit): Section {
   const after = afterOf(audit);
   const row = (name: string, saving?: Saving): Markup => {
     const tokens = taken - (saving?.tokens ?? 0);
-    const value = html`<b>${figure(tokens)}</b> ${percent(tokens / model.window)}`;
+    const value = html`<b>${figure(tokens)}</b> <span>${percent(tokens / model.window)}</span>`;
     return barRow(prose(name), bar(segmentsOf(totals, saving), taken), value);
   };
   const unlabelled = segmentsOf(totals).map((segment) => ({ ...segment, text: undefined }));
@@ -29,8 +29,8 @@ export function windowBars(audit: Audit): Section {
     intro: 'What a conversation holds before its first message.',
     body: html`<div class="card">
       <div class="rows large">
-        ${barRow('Whole window', whole, html`<b>${shortFigure(model.window)}</b> tokens`)} ${barRow('', lens, '')}
-        ${row('Today')} ${after && row(after.name, after.saving)}
+        ${barRow('Whole window', whole, html`<b>${shortFigure(model.window)}</b> <span>tokens</span>`)}
+        ${barRow('', lens, '')} ${row('Today')} ${after && row(after.name, after.saving)}
       </div>
       ${legend(totals.systemTokens + totals.builtinTokens > 0 ? shown : { ...shown, system: false, own: false })}
     </div>`,
