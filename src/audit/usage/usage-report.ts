@@ -1,10 +1,12 @@
 import { dayMs } from '../../claude-code/transcripts/rows.ts';
 import type { Coverage, History } from '../../claude-code/transcripts/history.ts';
+import { projectNameOf, type Project } from '../../claude-code/transcripts/project-at.ts';
 import { selectHistory } from '../../claude-code/transcripts/select-history.ts';
 import { sumCalls } from '../../claude-code/transcripts/server-tally.ts';
 import { summarizeMcpUse, type UseOptions } from '../../claude-code/transcripts/summarize-use.ts';
 import type { CallFigures, McpUse, Totals } from '../../claude-code/transcripts/use.ts';
 import type { Pricing } from '../../cost/pricing.ts';
+import { shownName } from '../observed/connectors.ts';
 
 export const groupings = ['server', 'tool', 'day', 'project'] as const;
 export type Grouping = (typeof groupings)[number];
@@ -30,7 +32,7 @@ export type UsageOptions = UseOptions & {
   pricing: Pricing;
   by: Grouping;
   since: number;
-  project?: { name: string; includes(folder: string): boolean };
+  project?: Project;
 };
 
 export function usageReport(all: History, options: UsageOptions): UsageReport {
@@ -45,6 +47,7 @@ export function usageReport(all: History, options: UsageOptions): UsageReport {
     pricesAsOf: pricing.asOf,
     by,
     ...use,
+    servers: use.servers.map((server) => ({ ...server, name: shownName(server.name) })),
     groups:
       by === 'day' ? byDay(history, use.days, options) : by === 'project' ? byProject(history, options) : undefined,
     coverage: history.coverage,
@@ -59,8 +62,10 @@ function byDay(history: History, days: string[], options: UseOptions): UsageGrou
 }
 
 function byProject(history: History, options: UseOptions): UsageGroup[] {
-  return [...new Set(history.conversations.map(({ project }) => project))]
-    .map((name) => groupOf(name, selectHistory(history, { project: (folder) => folder === name }), options))
+  const folders = new Set(history.conversations.map(({ project }) => project));
+  const names = new Map([...folders].map((folder) => [folder, projectNameOf(folder)]));
+  return [...new Set(names.values())]
+    .map((name) => groupOf(name, selectHistory(history, { project: (folder) => names.get(folder) === name }), options))
     .filter(({ requests }) => requests > 0)
     .sort((a, b) => b.requests - a.requests);
 }

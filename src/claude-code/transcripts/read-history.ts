@@ -59,8 +59,10 @@ async function currentEntries(index: string, files: TranscriptFile[], coverage: 
     else changed.push(file);
   }
   changed.sort((a, b) => b.size - a.size);
-  const jobs = changed.map(({ path, nested, size }) => {
-    const scan = known.get(path)?.scan;
+  const jobs = changed.map(({ path, nested, size, stamp }) => {
+    const entry = known.get(path);
+    // An editor or `sed -i` makes a new file, and a stamp starts with the file's number.
+    const scan = entry && entry.stamp.split(' ')[0] === stamp.split(' ')[0] ? entry.scan : undefined;
     const earlier = scan && scan.offset > resumeAboveBytes && scan.offset < size ? scan : undefined;
     return { path, nested, earlier, bytes: size - (earlier?.offset ?? 0) };
   });

@@ -101,15 +101,18 @@ function addNeed(
   deferring: boolean,
 ): void {
   const firstCarrier = recorded ? at + 1 : at;
-  addCharge(need.perLoadedToken, rest[firstCarrier]!);
+  const carried = { ...rest[firstCarrier]! };
   const carrier = steps[firstCarrier];
-  if (carrier?.counts) need.perLoadedToken.cost += carrier.fresh - carrier.message;
-  const { request, counts, read, fresh, output } = steps[at]!;
+  if (carrier?.counts) carried.cost += carrier.fresh - carrier.message;
+  addCharge(need.perLoadedToken, carried);
+  const { request, counts, read, output } = steps[at]!;
   if (!counts || !ownRequest) return;
   need.requests++;
   // A prompt recorded with every tool up front is larger than it would be, so only its messages are taken from it.
   const context = Math.max(0, promptTokensOf(request) - (deferring ? 0 : promptTokensOf(steps[0]!.request)));
   const written = recorded ? request.outputTokens : searchOutputTokens;
-  addCharge(need.search, { tokens: context + written, cost: context * read + written * (output + fresh) });
+  addCharge(need.search, { tokens: context, cost: context * read + written * output });
+  // The search's own response stays in the conversation, like what it loads.
+  addCharge(need.search, carried, written);
   if (!deferring) addCharge(need.perResidentToken, { tokens: 1, cost: read });
 }

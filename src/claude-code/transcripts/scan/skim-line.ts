@@ -59,7 +59,8 @@ function responseOf(
 ): JsonObject | undefined {
   const name = match[6];
   if ((match[15] ?? type) !== 'assistant' || match[2] === '') return undefined;
-  const input = name !== undefined && inputKindOf(name) ? inputOf(match[7]!) : undefined;
+  const kind = name === undefined ? undefined : inputKindOf(name);
+  const input = kind && inputOf(match[7]!, kind === 'command');
   return {
     type: 'assistant',
     isSidechain,
@@ -80,8 +81,8 @@ function responseOf(
   };
 }
 
-function inputOf(latin1: string): JsonObject | undefined {
-  const command = plainCommand.exec(latin1)?.[1];
+function inputOf(latin1: string, isCommand: boolean): JsonObject | undefined {
+  const command = isCommand ? plainCommand.exec(latin1)?.[1] : undefined;
   if (command !== undefined) return { command };
   return parseRecord(/[\x80-\xff]/.test(latin1) ? Buffer.from(latin1, 'latin1').toString() : latin1);
 }

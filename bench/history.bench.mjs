@@ -1,0 +1,57 @@
+// HISTORY_SIZES=1GB,10GB chooses other sizes.
+import { appendFileSync, chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { bin, peer } from '../test/support/paths.mjs';
+import { createScratch } from '../test/support/scratch.mjs';
+import { row, timeCommands } from './harness.mjs';
+import { oneMoreTurn, writeHistory } from './write-history.mjs';
+
+const usage = ['node', bin, 'usage', '--all-projects', '--json'];
+
+export async function measure() {
+  const rows = [];
+  for (const size of (process.env.HISTORY_SIZES ?? '100MB,1GB').split(',')) {
+    const scratch = createScratch();
+    try {
+      rows.push(...(await measureSize(scratch, size)));
+    } finally {
+      scratch.remove();
+    }
+  }
+  return rows;
+}
+
+async function measureSize(scratch, size) {
+  const { truth, transcripts } = await writeHistory(scratch, size, 9);
+  const { totals } = await scratch.json(['usage', '--all-projects']);
+  if (totals.requests !== truth.totals.requests || totals.cacheReadTokens !== truth.totals.cacheRead)
+    throw new Error('The totals are not those that were generated');
+  // The native program itself, without the Node script that npm starts it through.
+  const ccusage = scratch.path('ccusage');
+  copyFileSync(peer(`@ccusage/ccusage-${process.platform}-${process.arch}/bin/ccusage`), ccusage);
+  chmodSync(ccusage, 0o755);
+  const before = (name) => {
+    if (name === 'cold') rmSync(scratch.host.dirs.cache, { recursive: true });
+    if (name === 'repeat') appendFileSync(transcripts[0].file, oneMoreTurn());
+  };
+  const commands = { theirs: [ccusage, 'claude', 'daily', '--json', '--offline'], cold: usage, repeat: usage };
+  const { theirs, cold, repeat } = await timeCommands(scratch, commands, { before, runs: 7 });
+  const beside = (value) => ({ name: 'ccusage', value });
+  const target = (value) => (size === '1GB' ? value : undefined);
+  return [
+    row(`\`usage\`, ${size}, no index`, cold.wall, 'ms', {
+      peer: beside(theirs.wall),
+      target: target({ ofPeer: 1 }),
+      mb: cold.mb,
+    }),
+    row(`\`usage\`, ${size}, no index: CPU`, cold.cpu, 'ms', { peer: beside(theirs.cpu) }),
+    row(`\`usage\`, ${size}, no index: memory`, cold.mb, 'MB', {
+      peer: beside(theirs.mb),
+      target: target({ atMost: 250 }),
+    }),
+    row(`\`usage\`, ${size}, one transcript grown`, repeat.wall, 'ms', {
+      peer: beside(theirs.wall),
+      target: target({ ofPeer: 0.2 }),
+      mb: repeat.mb,
+    }),
+  ];
+}
