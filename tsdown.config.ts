@@ -26,8 +26,17 @@ const shared = {
   logLevel: 'warn',
   // Everything but `dependencies` is bundled: one read per command starts far sooner than a tree of packages.
   deps: { onlyBundle: false },
-  // jsonc-parser's UMD build hides its imports from bundlers.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // jsonc-parser's UMD build hides its imports from bundlers.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // OpenTelemetry's CommonJS builds cannot be shaken, and that of its conventions breaks when bundled.
+    ...Object.fromEntries(
+      ['core', 'resources', 'exporter-trace-otlp-http', 'otlp-transformer', 'sdk-trace', 'sdk-metrics'].map((name) => [
+        `@opentelemetry/${name}`,
+        `@opentelemetry/${name}/build/esm/index.js`,
+      ]),
+    ),
+  },
 } satisfies UserConfig;
 
 export default defineConfig([

@@ -1,0 +1,45 @@
+// A small server that writes down everything that it runs: node team-server.mjs NAME LEDGER
+import { appendFileSync, existsSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const [name, ledger] = process.argv.slice(2);
+const say = (text) => ({ content: [{ type: 'text', text }] });
+const ran = (what, id = '') => {
+  appendFileSync(ledger, `${name}__${what} ${id}\n`);
+  return `ran ${name}__${what}`;
+};
+const tool = (tool, readOnlyHint) => ({
+  name: tool,
+  description: `Thing ${tool} of ${name}`,
+  inputSchema: { type: 'object' },
+  annotations: { readOnlyHint },
+});
+const methods = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {}, prompts: {}, resources: {} },
+    serverInfo: { name, version: '1' },
+  }),
+  'tools/list': () => ({ tools: [tool('read', true), tool('peek', true), tool('write', false)] }),
+  async 'tools/call'({ name: called, arguments: { id, until, words, about, fail } = {} }) {
+    const text = ran(called, id);
+    while (until && !existsSync(until)) await sleep(10);
+    if (about) return say(JSON.stringify({ pid: process.pid, env: process.env, [about]: true }));
+    return { ...say(text + ' word'.repeat(words ?? 0)), isError: fail };
+  },
+  'prompts/list': () => ({ prompts: [{ name: 'ask' }] }),
+  'prompts/get': () => ({ messages: [{ role: 'user', content: { type: 'text', text: ran('ask') } }] }),
+  'resources/list': () => ({ resources: [{ name: 'note', uri: `note://${name}` }] }),
+  'resources/templates/list': () => ({ resourceTemplates: [] }),
+  'resources/read': ({ uri }) => ({ contents: [{ uri, text: ran(uri) }] }),
+};
+createInterface({ input: process.stdin })
+  .on('line', async (line) => {
+    const { id, method, params } = JSON.parse(line);
+    if (id === undefined) return;
+    const result = await methods[method]?.(params);
+    const reply = result ? { result } : { error: { code: -32601, message: 'Method not found' } };
+    process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id, ...reply })}\n`);
+  })
+  .on('close', () => process.exit());
