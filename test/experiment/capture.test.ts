@@ -58,7 +58,7 @@ describe.skipIf(lacksShared())('audit --capture', () => {
       expect(
         Math.abs(parts.mcpLoaded + parts.mcpDeferred + parts.instructions + parts.resourceTools - totals.mcpTokens),
       ).toBeLessThan(4);
-      expect(capture.onDemand.mcp).toBe(totals.onDemandTokens);
+      expect(capture.onDemand.mcpDeferred).toBe(totals.onDemandTokens);
       expect(capture.mcpTools).toContain('mcp__plugin_pl_p__p_a');
     },
   );

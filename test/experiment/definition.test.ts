@@ -3,6 +3,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { readSetup } from '../../src/claude-code/read-setup.ts';
+import { withLab } from '../../src/experiment/lab.ts';
+import { planExperiment } from '../../src/experiment/plan/plan-experiment.ts';
+import { parseDefinition, studyYaml } from '../../src/experiment/read-definition.ts';
 import { lacksShared } from '../support/needs.ts';
 import { bin } from '../support/paths.mjs';
 import { patiently, processesWith } from '../support/processes.ts';
@@ -125,6 +129,30 @@ arms:
     const { stdout } = await home.run(['experiment', 'show']);
     expect(stdout).toMatch(/dead is in no arm: exited with code 3[^]*server failed, not counted/);
     expect((await home.run(['experiment', 'show', '--csv'])).stdout).toMatch(/dead,,1,server-failed,,,,,,,,,,,,,dead/);
+  });
+
+  it('does not pass a task whose request would not fit the window', async () => {
+    const home = scratch();
+    home.write('tools.json', [{ name: 'huge', inputSchema: { type: 'object', description: 'jar '.repeat(210_000) } }]);
+    const servers = { big: { catalog: 'tools.json', alwaysLoad: true } };
+    const tasks = [{ name: 'talk', prompt: 'Hello.' }];
+    const { report } = await experiment(home, { servers, arms: [{ name: 'haiku', model: 'claude-haiku-4-5' }], tasks });
+    expect(report.arms[0].windowShare).toBeGreaterThan(1);
+    expect(report.runs[1]).toMatchObject({ outcome: 'check-failed', detail: expect.stringContaining('window') });
+  });
+
+  it('keeps an old Claude Code deferring at the loopback address, where it would for the user', async () => {
+    const { host } = scratch();
+    const values = await withLab(
+      host,
+      readSetup(host, { version: '2.1.240' }),
+      { signal: new AbortController().signal },
+      async (lab) => {
+        const { runs } = await planExperiment(lab, parseDefinition(studyYaml, 'study'), { config: {} });
+        return runs.slice(0, 4).map(({ arm }) => arm.settings.env.ENABLE_TOOL_SEARCH);
+      },
+    );
+    expect(values).toEqual(['true', 'true', 'false', 'auto']);
   });
 
   it('resumes after an interruption, keeping the runs that had finished', async () => {

@@ -47,6 +47,8 @@ export function loopbackVariables(
     XDG_CACHE_HOME: folder.scratch,
     XDG_STATE_HOME: folder.scratch,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // Old versions run npm, which logs to the home.
+    npm_config_logs_dir: folder.scratch,
     // `git status` would otherwise rewrite the project's index.
     GIT_OPTIONAL_LOCKS: '0',
     GIT_CONFIG_GLOBAL: folder.gitConfig,

@@ -2,6 +2,7 @@ import { announcedTools, breakdownOf, isMcpTool, type Breakdown } from '../../cl
 import { readSetup } from '../../claude-code/read-setup.ts';
 import { experimentSchema } from '../../config/experiment-schema.ts';
 import type { Basis } from '../../cost/counter.ts';
+import type { OwnerFootprint } from '../../cost/footprint.ts';
 import { McptareError } from '../../error.ts';
 import type { Host } from '../../system/host.ts';
 import { converse } from '../converse.ts';
@@ -21,7 +22,7 @@ export type Capture = {
   toolSearch: boolean;
   breakdown: Breakdown;
   /** The definitions that were left out of the request, and cost only once loaded. */
-  onDemand: { builtins: number; mcp: number };
+  onDemand: Pick<Breakdown, 'builtinsDeferred' | 'mcpDeferred' | 'resourceTools'>;
   /** The wire names of the MCP tools that it offered, loaded or deferred. */
   mcpTools: string[];
   notes: string[];
@@ -47,11 +48,11 @@ export function captureRequest(host: Host, options: PlanOptions & Omit<LabOption
     const counter = await lab.counterFor(run.model ?? arm.record.model);
     const loaded = new Set(request.tools?.filter((tool) => !tool.defer_loading).map(({ name }) => name));
     const deferred = new Set(announcedTools(request).filter((name) => !loaded.has(name)));
-    const known = [...arm.predicted.servers, ...Object.values(arm.predicted.builtins)].flatMap(({ tools }) => tools);
-    const onDemand = (isMcp: boolean): number =>
-      known
-        .filter(({ wireName }) => deferred.has(wireName) && isMcpTool(wireName) === isMcp)
-        .reduce((sum, tool) => sum + tool.definitionTokens, 0);
+    const { servers: owners, builtins } = arm.predicted;
+    const onDemand = (...some: OwnerFootprint[]): number =>
+      some
+        .flatMap(({ tools }) => tools)
+        .reduce((sum, tool) => sum + (deferred.has(tool.wireName) ? tool.definitionTokens : 0), 0);
     const leftOut = plan.record.servers.flatMap(({ name, leftOut: why }) =>
       why ? [`${name} was left out: ${why}`] : [],
     );
@@ -62,7 +63,11 @@ export function captureRequest(host: Host, options: PlanOptions & Omit<LabOption
       basis: counter.basis,
       toolSearch: deferred.size > 0,
       breakdown: breakdownOf(request, task.prompt, counter),
-      onDemand: { builtins: onDemand(false), mcp: onDemand(true) },
+      onDemand: {
+        builtinsDeferred: onDemand(builtins.deferrable),
+        mcpDeferred: onDemand(...owners),
+        resourceTools: onDemand(builtins.resources),
+      },
       mcpTools: [...loaded, ...deferred].filter(isMcpTool),
       notes: [...leftOut, ...plan.record.notes.filter((note) => !note.startsWith('Offline:'))],
     };

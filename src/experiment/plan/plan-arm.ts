@@ -68,7 +68,8 @@ export async function planArm(lab: Lab, definition: ArmDefinition, stock: Stock,
   const scenario = predictScenario(setup, catalogsOf(servers), counter, { gateway });
   const predicted = footprint(scenario, counter);
   // These versions would take our own address as a reason to stop deferring.
-  if (!lab.live && setup.behaviour.customUrlTurnsSearchOff && scenario.toolSearch.cause === 'default') {
+  const defersUnasked = scenario.toolSearch.enabled && !setup.env.get('ENABLE_TOOL_SEARCH')?.value;
+  if (!lab.live && setup.behaviour.customUrlTurnsSearchOff && defersUnasked) {
     settings.env = { ...objectOf(settings.env), ENABLE_TOOL_SEARCH: 'true' };
   }
   return {

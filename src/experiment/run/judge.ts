@@ -1,6 +1,7 @@
 import type { ToolCall } from '../../claude-code/headless/read-events.ts';
 import type { ClaudeRun } from '../../claude-code/headless/run-claude.ts';
 import { wireName } from '../../claude-code/wire-name.ts';
+import { promptTokensOf, type TokenUsage } from '../../cost/pricing.ts';
 import type { Run } from '../experiment-record.ts';
 import { gatewayTool, offeredName } from '../offline/scripted-model.ts';
 import type { Task } from '../plan/resolve-task.ts';
@@ -19,6 +20,12 @@ export function faultOf(
   if (ending.isError && ending.subtype !== 'error_max_turns')
     return { outcome: 'error', detail: ending.text || ending.subtype };
   return requests.length === 0 ? { outcome: 'error', detail: 'no request reached the model' } : undefined;
+}
+
+/** The scripted model takes a request of any size, and a real one does not. */
+export function overflowOf(requests: TokenUsage[], window: number): Verdict | undefined {
+  const fits = requests.every((usage) => promptTokensOf(usage) <= window);
+  return fits ? undefined : { outcome: 'check-failed', detail: 'a request is larger than the context window' };
 }
 
 /** Judges by what the tool returned. What the model said is never read. */

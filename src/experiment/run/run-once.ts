@@ -10,7 +10,7 @@ import type { Lab } from '../lab.ts';
 import { gatewayTool, scriptedModel } from '../offline/scripted-model.ts';
 import { withRules } from '../plan/plan-arm.ts';
 import type { Plan, PlannedRun } from '../plan/plan-experiment.ts';
-import { checkTask, faultOf } from './judge.ts';
+import { checkTask, faultOf, overflowOf } from './judge.ts';
 import { publishable } from './publishable.ts';
 import { taskRules } from './task-rules.ts';
 
@@ -61,7 +61,8 @@ async function tryOnce(
   const required = Object.keys(servers).filter(
     (name) => name === gatewayName || !arm.servers.some((server) => server.name === name && !server.catalog),
   );
-  const { outcome, detail } = faultOf(conversation, required) ?? checkTask(task, calls);
+  const overflow = lab.live || task.name === null ? undefined : overflowOf(requests, arm.record.window);
+  const { outcome, detail } = faultOf(conversation, required) ?? overflow ?? checkTask(task, calls);
   const run: Run = {
     arm: arm.record.name,
     task: task.name,

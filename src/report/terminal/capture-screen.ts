@@ -26,7 +26,7 @@ const figures = (...headings: string[]): Column[] => headings.map((heading) => (
 
 export function captureScreen(terminal: Terminal, capture: Capture): string {
   const { breakdown, onDemand, window } = capture;
-  const later: Partial<Breakdown> = { builtinsDeferred: onDemand.builtins, mcpDeferred: onDemand.mcp };
+  const later: Partial<Breakdown> = onDemand;
   const headline = `Captured: ${plural(breakdown.total, 'token')} in the first request, ${percent(breakdown.total / window)} of a ${shortFigure(window)} window`;
   const rows = parts.map((part) => [
     labels[part],
