@@ -1,29 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { findModel } from '../../src/cost/model.ts';
 import { loadCounter } from '../../src/counting/load-counter.ts';
-import { captureClaude, offeredTools, textsOf } from '../support/capture-api.mjs';
-import { eventsIn, stdioGateway } from '../support/gateway.ts';
+import { captureClaude, offeredTools } from '../support/capture-api.mjs';
+import { converse, largeStack, tokensOf, use } from '../support/converse.ts';
+import { eventsIn } from '../support/gateway.ts';
 import { lacksShared } from '../support/needs.ts';
-import { bin } from '../support/paths.mjs';
 import { catalogServer, faultyServer, referenceServers } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
-
-const largeStack =
-  `github playwright context7 notion slack grafana-community splunk gmail kubernetes postgres-mcp-pro figma
-  atlassian google-workspace supabase stripe hubspot`.split(/\s+/);
-
-const use = (tool, input) => [{ name: `mcp__mcptare__${tool}`, input }];
-
-/** Runs the real Claude Code with the gateway as its one server, and gives the text of each tool result. */
-async function converse(home, servers, flags, script) {
-  const warm = await stdioGateway(home, servers, flags);
-  const args = [bin, 'serve', '--servers', home.path('servers.json'), ...flags];
-  home.write('~/.claude.json', { mcpServers: { mcptare: { command: 'node', args } } });
-  const run = await captureClaude(home, { script, args: ['--allowedTools', 'mcp__mcptare'] });
-  const blocks = run.requests.at(-1).messages.flatMap(({ content }) => content);
-  const results = blocks.filter(({ type }) => type === 'tool_result').map(({ content }) => JSON.stringify(content));
-  return { ...run, results, say: warm.say };
-}
 
 describe.skipIf(lacksShared())('the real Claude Code', () => {
   test.each(['direct', 'auto'])('calls a tool in %s mode, and not one that its rules deny', async (mode) => {
@@ -57,17 +40,12 @@ describe.skipIf(lacksShared())('the real Claude Code', () => {
   test('gets 511 tools for at most 700 tokens a request, and a search for at most 1,200', async () => {
     const home = scratch();
     const counter = await loadCounter(home.host, findModel('claude-opus-5-6'));
-    const tokensOf = (request) =>
-      request.tools.reduce(
-        (sum, tool) => sum + (tool.defer_loading ? 0 : counter.tool(tool)),
-        counter.text(textsOf(request).join('\n')),
-      );
     const bare = await captureClaude(home);
     const servers = Object.fromEntries(largeStack.map((name) => [name, catalogServer(name)]));
     const { request, say } = await converse(home, servers, [], []);
     expect(counter.basis).toBe('counted');
     expect(offeredTools(request).upfront).toContain('mcp__mcptare__search_tools');
-    expect(tokensOf(request) - tokensOf(bare.request)).toBeLessThanOrEqual(700);
+    expect(tokensOf(request, counter) - tokensOf(bare.request, counter)).toBeLessThanOrEqual(700);
     for (const query of [
       'create a pull request',
       'update notion page',

@@ -9,6 +9,6 @@ export type CodeSettings = {
 };
 
 export function codeSettings({ script = {}, keepAsideTokens = 2000 }: Config['gateway'] = {}): CodeSettings {
-  const { outputTokens = 6000, familiarTokens = 330, ...limits } = script;
+  const { outputTokens = 6000, familiarTokens = 300, ...limits } = script;
   return { limits: { ...defaultLimits, ...limits }, outputTokens, familiarTokens, keepAsideTokens };
 }

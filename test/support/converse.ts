@@ -1,0 +1,26 @@
+import { captureClaude, textsOf } from './capture-api.mjs';
+import { stdioGateway } from './gateway.ts';
+import { bin } from './paths.mjs';
+
+export const largeStack =
+  `github playwright context7 notion slack grafana-community splunk gmail kubernetes postgres-mcp-pro figma
+  atlassian google-workspace supabase stripe hubspot`.split(/\s+/);
+
+export const use = (tool, input) => [{ name: `mcp__mcptare__${tool}`, input }];
+
+/** Runs the real Claude Code with the gateway as its one server, and gives the text of each tool result. */
+export async function converse(home, servers, flags, script) {
+  const warm = await stdioGateway(home, servers, flags);
+  const args = [bin, 'serve', '--servers', home.path('servers.json'), ...flags];
+  home.write('~/.claude.json', { mcpServers: { mcptare: { command: 'node', args } } });
+  const run = await captureClaude(home, { script, args: ['--allowedTools', 'mcp__mcptare'] });
+  const blocks = run.requests.at(-1).messages.flatMap(({ content }) => content);
+  const results = blocks.filter(({ type }) => type === 'tool_result').map(({ content }) => JSON.stringify(content));
+  return { ...run, results, say: warm.say };
+}
+
+export const tokensOf = (request, counter) =>
+  request.tools.reduce(
+    (sum, tool) => sum + (tool.defer_loading ? 0 : counter.tool(tool)),
+    counter.text(textsOf(request).join('\n')),
+  );
