@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
-import { basename } from 'node:path';
+import { createRequire } from 'node:module';
+import { basename, dirname, join } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
+import { notices } from './scripts/build/notices.ts';
 import { rawText } from './scripts/build/raw-text.ts';
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map(
@@ -13,9 +15,18 @@ const entries = (pattern: RegExp, suffix = '') =>
 
 const entry = {
   main: 'src/cli/main.ts',
+  index: 'src/index.ts',
   ...entries(/^src\/cli\/commands\/[\w-]+\.ts$/, '.command'),
   ...entries(/\.worker\.ts$/),
 };
+
+// The compiler's own executable: on Windows, the one in .bin is a script that cannot be spawned.
+const compiler = join(
+  dirname(
+    createRequire(import.meta.url).resolve(`@typescript/typescript-${process.platform}-${process.arch}/package.json`),
+  ),
+  'lib/tsc',
+);
 
 const shared = {
   platform: 'node',
@@ -40,6 +51,13 @@ const shared = {
 } satisfies UserConfig;
 
 export default defineConfig([
-  { ...shared, entry, plugins: [rawText] },
+  { ...shared, entry, plugins: [rawText, notices], outputOptions: { comments: { jsdoc: false } } },
+  {
+    ...shared,
+    entry: ['src/index.ts'],
+    dts: { emitDtsOnly: true, tsgo: { path: compiler } },
+    treeshake: { moduleSideEffects: false },
+    logLevel: 'error',
+  },
   { ...shared, entry: ['src/cli/quick-status-line.ts'], format: 'cjs', minify: true, checks: { legacyCjs: false } },
 ]);

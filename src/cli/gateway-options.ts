@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { otherClients } from '../catalog/client-names.ts';
 import { McptareError } from '../error.ts';
 import type { Extension } from '../gateway/extension.ts';
-import { Gateway } from '../gateway/gateway.ts';
+import { Gateway, type GatewayOptions } from '../gateway/gateway.ts';
 import { readSettings, type GatewayFlags, type Settings } from '../gateway/settings.ts';
 import type { Host } from '../system/host.ts';
 import { collect } from './option-parsers.ts';
@@ -29,7 +29,7 @@ export function addGatewayOptions(command: Command): Command {
 export async function openGateway(
   host: Host,
   flags: GatewayFlags,
-  { extensions = [], isPersonal }: { extensions?: Extension[]; isPersonal?: boolean } = {},
+  { extensions = [], isPersonal, report = (line) => notify(`mcptare: ${line}`) }: GatewayOptions = {},
 ): Promise<Gateway> {
   const settings = await readSettings(host, flags);
   // A client's own file may list the gateway among its servers, which would start itself without end.
@@ -44,8 +44,7 @@ export async function openGateway(
     );
   }
   const env = { ...host.env, MCPTARE_SERVING: [...outer, settings.file].join('\n') };
-  const report = (line: string) => notify(`mcptare: ${line}`);
-  const open = (first: Settings, all: Extension[]) =>
+  const open = (first: Settings, all: readonly Extension[]) =>
     new Gateway({ ...host, env }, first, { extensions: all, isPersonal, report });
   // Only a gateway for many is reconfigured while it runs, which may turn Code Mode on.
   if (isPersonal && !settings.exposure.code) return open(settings, extensions);

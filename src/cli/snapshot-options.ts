@@ -33,20 +33,20 @@ export function addSnapshotOptions(command: Command): Command {
   return addMoneyOptions(command);
 }
 
-export function probeOptionsFrom({ probe, refresh }: SnapshotFlags): ProbeOptions {
+export function probeOptionsFrom({ probe, refresh }: SnapshotFlags, show = showProgress): ProbeOptions {
   return {
     refresh,
     cachedOnly: probe === false,
     onProgress: ({ done, total, waitingFor }) =>
-      showProgress(waitingFor.length > 0 ? `Asking servers (${done}/${total}): ${waitingFor.join(', ')}` : ''),
+      show(waitingFor.length > 0 ? `Asking servers (${done}/${total}): ${waitingFor.join(', ')}` : ''),
   };
 }
 
-export async function snapshotFrom(host: Host, flags: SnapshotFlags): Promise<Snapshot> {
+export async function snapshotFrom(host: Host, flags: SnapshotFlags, show = showProgress): Promise<Snapshot> {
   const config = await loadConfig(host);
   const { model, trustProject, claudeVersion: version } = flags;
   const pricing = pricingFrom(flags, config);
-  const probe = probeOptionsFrom(flags);
+  const probe = probeOptionsFrom(flags, show);
   return takeSnapshot(host, {
     config,
     pricing,

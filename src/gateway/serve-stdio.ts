@@ -9,6 +9,9 @@ import { faultMessage, parseMessages } from './session/parse-messages.ts';
 import { Session } from './session/session.ts';
 import { writeMessage } from './session/write-message.ts';
 
+/** How long requests that have been read may still take once the client's input has ended. */
+export const lastAnswersMs = 1500;
+
 /** Serves one client on a pair of streams, and resolves when its input ends. */
 export function serveStdio(gateway: Gateway, input: Readable, output: Writable): Promise<void> {
   const write = lineWriter(output);

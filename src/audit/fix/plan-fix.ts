@@ -5,6 +5,7 @@ import type { Finding, Saving } from '../finding.ts';
 import { savingOf } from '../saving.ts';
 import { named } from '../server-rows.ts';
 import type { Snapshot } from '../snapshot.ts';
+import type { FixNote } from './follow-up.ts';
 
 /** Its edits can hold secrets. `saving` is of all the findings together, and null when there is nothing to do. */
 export type FixPlan = { findings: Finding[]; edits: Edit[]; saving: Saving | null };
@@ -36,4 +37,10 @@ export function planFix(snapshot: Snapshot, chosen: Finding[]): FixPlan {
   }
   const all = [...edits, ...keeping.edits];
   return { findings, edits: all, saving: savingOf(snapshot, snapshot.after(all)) };
+}
+
+/** What the journal keeps of a fix. */
+export function aboutFix({ setup }: Snapshot, { findings, saving }: FixPlan): { label: string; note: FixNote } {
+  const note = { fixed: setup.paths.projectKey, tokens: saving?.tokens ?? 0 };
+  return { label: `fix: ${findings.map(({ id }) => id).join(', ')}`, note };
 }

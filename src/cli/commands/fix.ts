@@ -2,8 +2,7 @@ import type { Command } from 'commander';
 import { advise } from '../../audit/advise.ts';
 import type { Finding } from '../../audit/finding.ts';
 import { chooseFindings, hasChoices, type Choices } from '../../audit/fix/choose-findings.ts';
-import type { FixNote } from '../../audit/fix/follow-up.ts';
-import { planFix } from '../../audit/fix/plan-fix.ts';
+import { aboutFix, planFix } from '../../audit/fix/plan-fix.ts';
 import { reportedFinding } from '../../audit/reported-finding.ts';
 import { truncate } from '../../report/terminal/fit.ts';
 import { plain } from '../../report/terminal/plain.ts';
@@ -59,11 +58,11 @@ async function run(options: Options): Promise<void> {
     .map(reportedFinding);
 
   if (saving && !options.json) print(renderPlan(fixes, saving, view));
-  const note: FixNote = { fixed: snapshot.setup.paths.projectKey, tokens: saving?.tokens ?? 0 };
-  const label = `fix: ${findings.map(({ id }) => id).join(', ')}`;
+  const about = aboutFix(snapshot, { findings, edits, saving });
   const verifies = options.verify && edits.length > 0 && !options.dryRun;
-  const verify = verifies && (await (await import('../verify-fix.ts')).startVerifying(host, options, note.tokens));
-  const change = await confirmChange(host, edits, { label, note }, options);
+  const verify =
+    verifies && (await (await import('../verify-fix.ts')).startVerifying(host, options, about.note.tokens));
+  const change = await confirmChange(host, edits, about, options);
   const verification = verify && change.outcome === 'applied' ? await verify() : undefined;
   if (options.json)
     return printJson({ schemaVersion: 1, ...change, currency: view.currency, saving, fixes, left, verification });

@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { McptareError } from '../../error.ts';
 import { localCaller } from '../../gateway/caller.ts';
 import type { Gateway } from '../../gateway/gateway.ts';
-import { serveStdio } from '../../gateway/serve-stdio.ts';
+import { lastAnswersMs, serveStdio } from '../../gateway/serve-stdio.ts';
 import type { GatewayFlags } from '../../gateway/settings.ts';
 import { currentHost } from '../current-host.ts';
 import { databaseOption } from '../database-option.ts';
@@ -12,9 +12,6 @@ import { collect, wholeNumber } from '../option-parsers.ts';
 import { notify } from '../output.ts';
 
 type Options = GatewayFlags & { port?: number; host?: string; database?: string; auth: boolean };
-
-/** How long requests that have been read may still take once the client's input has ended. */
-const lastAnswersMs = 1500;
 
 export function define(command: Command): void {
   addGatewayOptions(command)

@@ -1,0 +1,34 @@
+import { advise } from '../audit/advise.ts';
+import type { AuditFinding } from '../audit/audit-report.ts';
+import type { Saving } from '../audit/finding.ts';
+import { chooseFindings } from '../audit/fix/choose-findings.ts';
+import { aboutFix, planFix } from '../audit/fix/plan-fix.ts';
+import { reportedFinding } from '../audit/reported-finding.ts';
+import type { Snapshot } from '../audit/snapshot.ts';
+import { applyChange } from '../changes/apply-change.ts';
+import { diffOf, type FileDiff } from '../changes/diff.ts';
+import { planChange } from '../changes/plan-change.ts';
+import type { Reach } from '../claude-code/edits/remedy.ts';
+import type { Host } from '../system/host.ts';
+
+/** It holds no secret. */
+export type FixPlan = {
+  fixes: AuditFinding[];
+  /** Of all the fixes together. Null when there is nothing to do. */
+  saving: Saving | null;
+  diff: FileDiff[];
+  /** Writes every file or none. It gives the change's id for `undo`, or nothing if there was nothing to change. */
+  apply(): Promise<string | undefined>;
+};
+
+/** The edits stay inside `apply`, because they can hold secrets. */
+export function fixOf(host: Host, snapshot: Snapshot, ids: string[] | undefined, reach: Reach): FixPlan {
+  const fix = planFix(snapshot, chooseFindings(snapshot, advise(snapshot, reach), { apply: ids }, reach));
+  const plan = planChange(fix.edits);
+  return {
+    fixes: fix.findings.map(reportedFinding),
+    saving: fix.saving,
+    diff: diffOf(plan),
+    apply: async () => (await applyChange(host, plan, aboutFix(snapshot, fix)))?.id,
+  };
+}

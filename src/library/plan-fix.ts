@@ -1,0 +1,30 @@
+import type { Undone } from '../changes/undo.ts';
+import { currentHost } from '../cli/current-host.ts';
+import type { AuditOptions } from './audit.ts';
+import type { FixPlan } from './fix-of.ts';
+import { quietSnapshot } from './quiet-snapshot.ts';
+
+export type FixOptions = AuditOptions & {
+  /** The ids or rules of the audit's findings to fix. By default the safe ones, as with `mcptare fix --yes`. */
+  findings?: string[];
+  /** Disable and deny in all of the user's projects, not only this one. */
+  everywhere?: boolean;
+};
+
+/**
+ * Works out what `mcptare fix` would change and save. Nothing is changed until `apply` is called.
+ *
+ * @example
+ * const plan = await planFix();
+ * if (plan.saving && plan.saving.tokens > 1000) await plan.apply();
+ */
+export async function planFix({ findings, everywhere, ...options }: FixOptions = {}): Promise<FixPlan> {
+  const host = currentHost(options.project);
+  const { fixOf } = await import('./fix-of.ts');
+  return fixOf(host, await quietSnapshot(host, options), findings, everywhere ? 'everywhere' : 'here');
+}
+
+/** Takes back a change, by default the last, as `mcptare undo` does. It gives nothing if there is none. */
+export async function undo(id?: string): Promise<Undone | undefined> {
+  return (await import('../changes/undo.ts')).undo(currentHost(), { id });
+}
