@@ -142,6 +142,27 @@ describe('JSON', () => {
       process.env.FUZZ_SECONDS ? {} : { numRuns: 1500 },
     );
   });
+
+  test('edits made together give the same text as one at a time', () => {
+    const deep = fc
+      .tuple(key, operations)
+      .map(([first, operation]) => ({ ...operation, path: [first, ...operation.path] }));
+    fc.assert(
+      fc.property(texts(true), fc.array(fc.oneof(operations, deep), { minLength: 2, maxLength: 8 }), (before, all) => {
+        let text = before;
+        const fitting = all.filter((operation) => {
+          try {
+            text = edited(text, [operation], 'jsonc').text;
+            return true;
+          } catch (error) {
+            return void expect(error).toMatchObject({ code: 'wrong-shape' });
+          }
+        });
+        expect(edited(before, fitting, 'jsonc').text).toBe(text);
+      }),
+      process.env.FUZZ_SECONDS ? {} : { numRuns: 500 },
+    );
+  });
 });
 
 describe('TOML', () => {

@@ -3,7 +3,7 @@ import { McptareError } from '../error.ts';
 import type { Operation, Syntax, TextOperation, ValueOperation } from '../system/edit.ts';
 import { isBlank, parseDocument } from '../system/parse-document.ts';
 import { lineEndOf, splice } from '../system/splice/layout.ts';
-import { spliceJson } from '../system/splice/splice-json.ts';
+import { spliceJson, type Trail } from '../system/splice/splice-json.ts';
 import { spliceToml } from '../system/splice/splice-toml.ts';
 import { isDone, stepOf, valueAfter, type Step } from './step.ts';
 
@@ -21,6 +21,7 @@ export function draftOf(file: string, syntax: Syntax, original = ''): Draft {
   const bom = original.startsWith('\uFEFF') ? '\uFEFF' : '';
   let text = original.slice(bom.length);
   let parsed: { root: unknown; edited?: boolean } | undefined;
+  const trail: Trail = new Map();
   const root = (): unknown => (parsed ??= { root: parseDocument(text, file, syntax) }).root;
   const withLineEnds = (piece: string): string => piece.replace(/\r?\n/g, lineEndOf(text));
 
@@ -28,7 +29,7 @@ export function draftOf(file: string, syntax: Syntax, original = ''): Draft {
     const step = stepOf(root(), operation);
     const wanted = valueAfter(root(), operation, file);
     if (syntax === 'toml') text = spliceToml(text, operation.path, wanted);
-    else text = spliceJson(isBlank(text, syntax) ? startObject(text) : text, operation);
+    else text = spliceJson(isBlank(text, syntax) ? startObject(text) : text, operation, trail);
     parsed = { root: wanted, edited: true };
     return step;
   }
@@ -39,6 +40,7 @@ export function draftOf(file: string, syntax: Syntax, original = ''): Draft {
     if (find === '' ? text !== '' : at < 0 || text.includes(find, at + 1)) throw changedMeanwhile(file);
     text = splice(text, at, at + find.length, withLineEnds(operation.text));
     parsed = undefined;
+    trail.clear();
     return operation;
   }
 

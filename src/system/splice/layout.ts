@@ -20,7 +20,8 @@ export function startsLine(text: string, offset: number): boolean {
 
 /** The indentation of the line that holds `offset`. */
 export function indentAt(text: string, offset: number): string {
-  const start = Math.max(text.lastIndexOf('\n', offset), text.lastIndexOf('\r', offset)) + 1;
+  let start = offset + 1;
+  while (start > 0 && text[start - 1] !== '\n' && text[start - 1] !== '\r') start--;
   return matchAt(/[ \t]*/y, text, start);
 }
 

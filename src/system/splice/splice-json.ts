@@ -4,13 +4,37 @@ import type { ValueOperation } from '../edit.ts';
 import { commentsIn, containerAt, type Container, type Item } from './json-container.ts';
 import { blankBefore, indentAt, lineEndOf, matchAt, splice, startsLine } from './layout.ts';
 
+/** The objects above the last edit, by their offsets, so that edits to many of one object's members scan it only once. */
+export type Trail = Map<number, Container>;
+
 /**
  * Carries out an operation on JSON text, in the style of the lines around it, and keeps every other byte. The caller
  * has checked that the text parses and that the operation fits and changes something.
  */
-export function spliceJson(text: string, operation: ValueOperation): string {
+export function spliceJson(text: string, operation: ValueOperation, trail: Trail): string {
+  const visited: [from: number, container: Container][] = [];
+  const result = spliceWithin(text, operation, (from) => {
+    const container = trail.get(from) ?? containerAt(text, from);
+    visited.push([from, container]);
+    return container;
+  });
+  trail.clear();
+  // All that changed lies in the last of them.
+  const [changedAt = 0] = visited.pop() ?? [];
+  const moved = (offset: number): number => (offset > changedAt ? offset + result.length - text.length : offset);
+  for (const [from, { open, close, items }] of visited) {
+    for (const item of items) {
+      [item.start, item.valueStart, item.end] = [moved(item.start), moved(item.valueStart), moved(item.end)];
+      item.comma &&= moved(item.comma);
+    }
+    trail.set(from, { open, close: moved(close), items });
+  }
+  return result;
+}
+
+function spliceWithin(text: string, operation: ValueOperation, enter: (from: number) => Container): string {
   const { path } = operation;
-  let container = containerAt(text, 0);
+  let container = enter(0);
   for (const [depth, key] of path.entries()) {
     const isTarget = depth === path.length - 1;
     // Of duplicate keys the last one counts, and removing only that one would uncover the others.
@@ -26,7 +50,7 @@ export function spliceJson(text: string, operation: ValueOperation): string {
       }
     }
     if (!item) return text;
-    container = containerAt(text, item.valueStart);
+    container = enter(item.valueStart);
   }
   if (operation.op === 'add') return insertItem(text, container, undefined, operation.value);
   const dropped = 'value' in operation ? operation.value : undefined;
