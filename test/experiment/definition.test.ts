@@ -77,7 +77,8 @@ arms:
 
   it('calls real servers when the file opts in, waits for a slow one, and reports a run that hangs', async () => {
     const home = scratch();
-    const { memory } = referenceServers(home.project);
+    const memory = { ...referenceServers('').memory, env: { MEMORY_FILE_PATH: '${NOTES}/memory.jsonl' } };
+    home.write('~/.claude/settings.json', { env: { NOTES: home.project } });
     const servers = {
       memory,
       slow: stubServer('slow', '--delay', '1500'),

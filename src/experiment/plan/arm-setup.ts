@@ -53,7 +53,7 @@ export function armSetup(
   return {
     ...setup,
     servers: [
-      ...servers.map(({ name, extras }) => active(name, extras.alwaysLoad)),
+      ...servers.map(({ name, entry }) => active(name, entry.alwaysLoad)),
       ...(gateway ? [active(gatewayName)] : []),
     ],
     gateway: gateway && { client: 'claude-code', file: '', mode: gateway.mode, code: false, pin: [] },

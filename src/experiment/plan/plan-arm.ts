@@ -53,7 +53,7 @@ export async function planArm(lab: Lab, definition: ArmDefinition, stock: Stock,
     .filter(({ name, leftOut }) => !leftOut && (chosen?.includes(name) ?? true))
     .map((server) =>
       definition.alwaysLoad?.includes(server.name)
-        ? { ...server, extras: { ...server.extras, alwaysLoad: true } }
+        ? { ...server, entry: { ...server.entry, alwaysLoad: true } }
         : server,
     );
   const gateway = gatewayOf(lab, definition, servers, options.config);

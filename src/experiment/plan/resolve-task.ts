@@ -26,7 +26,7 @@ export const startUp: Task = { name: null, prompt: 'Say ok.', turns: [], tools: 
 export function resolveTask(given: TaskDefinition | 'note', stock: Stock, live: boolean): Task {
   const task = given === 'note' ? noteTask : given;
   const ownServer =
-    given === 'note' ? { name: noteServerName, catalog: noteCatalog, extras: {}, expected: false } : undefined;
+    given === 'note' ? { name: noteServerName, catalog: noteCatalog, entry: {}, expected: false } : undefined;
   const fail = (what: string, hint: string): never => {
     throw new McptareError('invalid-experiment', `The task "${task.name}" ${what}`, { hint });
   };

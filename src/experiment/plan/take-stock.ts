@@ -19,8 +19,8 @@ export type Stocked = {
   name: string;
   /** Absent for one that exists only as a catalog. It can hold secrets. */
   config?: StdioServer | RemoteServer;
-  /** Its entry's other fields, such as `alwaysLoad` and `oauth`. */
-  extras: JsonObject;
+  /** As in `mcpServers`, with variables unexpanded. */
+  entry: JsonObject;
   catalog?: Catalog;
   /** Why it cannot take part. */
   leftOut?: string;
@@ -55,11 +55,23 @@ export async function takeStock(
 
 function fromSetup(server: SetupServer): Stocked {
   const { name, config, state, safeToStart } = server;
-  const { alwaysLoad, oauth, timeout } = objectOf(server.entry);
   const expected = state === 'active' || state === 'needs-approval';
-  const about = { name, extras: { alwaysLoad, oauth, timeout }, expected };
+  const about = { name, entry: portableEntry(server), expected };
   if (safeToStart) return { ...about, config };
   return { ...about, leftOut: server.unsafeReason ?? server.stateReason ?? state };
+}
+
+/** Only Claude Code's plugin loader knows a plugin's own variables, so those must be written out. */
+function portableEntry({ entry, plugin, config }: SetupServer): JsonObject {
+  const needsLoader = (value: unknown): boolean => /\$\{(?:CLAUDE_PLUGIN_|user_config\.)/.test(JSON.stringify(value));
+  const written = { ...objectOf(entry) };
+  if (!plugin) return written;
+  for (const [field, value] of Object.entries(config ?? {})) {
+    if (needsLoader(written[field] ?? '')) written[field] = value;
+  }
+  return config?.type === 'stdio'
+    ? { ...written, env: { CLAUDE_PLUGIN_ROOT: plugin.root, ...objectOf(written.env) } }
+    : written;
 }
 
 function fromProbe({ status, catalog, error }: Probe, live: boolean): Partial<Stocked> {
@@ -69,7 +81,7 @@ function fromProbe({ status, catalog, error }: Probe, live: boolean): Partial<St
 }
 
 function fromFile(name: string, entry: JsonObject, folder: string, env: Record<string, string>): Stocked {
-  const about = { name, extras: { alwaysLoad: entry.alwaysLoad }, expected: true };
+  const about = { name, entry, expected: true };
   if (typeof entry.catalog === 'string') return { ...about, catalog: readCatalog(resolve(folder, entry.catalog)) };
   const { config, fault } = parseServerEntry(entry, env);
   if (config) return { ...about, config };

@@ -1,7 +1,7 @@
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gatewayName } from '../../catalog/installed-gateway.ts';
-import type { JsonObject } from '../../catalog/json.ts';
+import { objectOf, type JsonObject } from '../../catalog/json.ts';
 import type { Lab } from '../lab.ts';
 import { isBehindGateway } from '../plan/arm-setup.ts';
 import { withRules, type Arm } from '../plan/plan-arm.ts';
@@ -22,12 +22,12 @@ export function connectServers(lab: Lab, arm: Arm, tasks: Task[], { realServers 
   const { XDG_CACHE_HOME = join(lab.host.home, '.cache'), XDG_STATE_HOME = join(lab.host.home, '.local/state') } =
     lab.setup.processEnv;
   const entryOf = (server: Stocked): JsonObject => {
-    const { config, extras } = server;
+    const { config, entry } = server;
     // Claude Code's folders are private, but uvx would download its packages afresh into those.
-    const env = config?.type === 'stdio' ? { XDG_CACHE_HOME, XDG_STATE_HOME, ...config.env } : undefined;
-    if (realServers && config) return { ...extras, ...config, env };
+    const env = config?.type === 'stdio' ? { XDG_CACHE_HOME, XDG_STATE_HOME, ...objectOf(entry.env) } : undefined;
+    if (realServers && config) return { ...entry, env };
     const route = own.includes(server) ? noteServer(lab.newFolder()) : standIn(server.name, server.catalog!, tasks);
-    return { type: 'http', url: lab.server.mount({ '': route }), alwaysLoad: extras.alwaysLoad };
+    return { type: 'http', url: lab.server.mount({ '': route }), alwaysLoad: entry.alwaysLoad };
   };
   const entries = (behind: boolean): Entries =>
     Object.fromEntries(
