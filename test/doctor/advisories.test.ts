@@ -190,6 +190,14 @@ describe('--online', () => {
     ]);
   });
 
+  it('gives up on pages that never end', async () => {
+    const { api, env } = await online((_, response) => response.end('{"next_page_token": "again"}'));
+    expect(await doctor(homeRunning({ a: 'npx sound' }), env, '--online')).toMatchObject([
+      { id: 'unchecked-server:a' },
+    ]);
+    expect(api.requests.length).toBeLessThan(15);
+  });
+
   it('is refused under MCPTARE_OFFLINE', async () => {
     const { api, env } = await online((_, response) => response.end('{}'));
     const run = await homeRunning({ a: 'npx sound' }).run(['doctor', '--no-probe', '--online'], {

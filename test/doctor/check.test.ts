@@ -46,6 +46,8 @@ describe.skipIf(lacksShared())('mcptare check', () => {
     await save();
     configure({ ...mcpServers, dead: { command: 'false' } });
     expect(await check(['--trust-project'])).toMatchObject(error(/dead: exited/));
+    configure({ slow: stubServer('slow', '--delay', '600000') });
+    expect(await check(['--trust-project', '--timeout', '1s'])).toMatchObject(error(/slow: /));
     configure({ a: stubServer('a', '--n', '9') });
     expect(await check(['--no-probe'])).toMatchObject(error(/entry has changed/));
   });

@@ -1,3 +1,4 @@
+import { truncateSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { findingsOf } from '../../src/audit/findings-of.ts';
 import { takeSnapshot } from '../../src/audit/take-snapshot.ts';
@@ -219,6 +220,12 @@ describe.skipIf(lacksShared())('mcptare doctor', () => {
       expect(stdout).toContain('shared-secret');
       for (const hidden of [KEY, 'canary', '\u001B']) expect(stdout + stderr).not.toContain(hidden);
     }
+  });
+
+  it('does not read a file of over 256 MB', async () => {
+    const home = scratch();
+    truncateSync(home.write('.mcp.json', '{}'), 257 * 2 ** 20);
+    expect((await diagnose(home)).findings).toMatchObject([{ message: expect.stringContaining('larger than 256 MB') }]);
   });
 
   it('refuses a broken ~/.claude.json with its line and column', async () => {
