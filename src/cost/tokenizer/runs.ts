@@ -26,10 +26,11 @@ export function sumRuns(raw: string, family: TokenizerFamily, measure: Run): num
   let previous = 0;
   let closed = false;
   let start = 0;
-  while (start < text.length) {
-    let kind = kindAt(text, start);
-    let end = endOfRun(text, start, kind);
-    const next = kindAt(text, end);
+  let next = kindAt(text, 0);
+  while (next !== 0) {
+    let kind = next;
+    let end = start + 1;
+    while ((next = kindAt(text, end)) === kind) end++;
     let marks = kind === letters ? opens | closes : 0;
     if (kind === spaces) {
       // The markers on both sides stand for a single space.
@@ -40,8 +41,12 @@ export function sumRuns(raw: string, family: TokenizerFamily, measure: Run): num
       }
     } else if (kind === symbols || kind === otherDigits) {
       const wordEnd = contractionEnd(text, start, end);
-      if (wordEnd) [kind, end, marks] = [letters, wordEnd, closes];
-      else {
+      if (wordEnd) {
+        kind = letters;
+        end = wordEnd;
+        marks = closes;
+        next = kindAt(text, end);
+      } else {
         if (previous === spaces && text.charCodeAt(start - 1) === space && opensAfterSpace(text, start, kind))
           marks |= opens;
         if (next === spaces && isSingleSpace(text, end)) marks |= closes;
@@ -71,12 +76,6 @@ function contractionEnd(text: string, start: number, end: number): number {
   return contraction.test(text) && kindAt(text, contraction.lastIndex) !== letters ? contraction.lastIndex : 0;
 }
 
-function endOfRun(text: string, start: number, kind: number): number {
-  let end = start + 1;
-  while (kindAt(text, end) === kind) end++;
-  return end;
-}
-
 const kinds = new Uint8Array(0x10000);
 
 function kindAt(text: string, index: number): number {
@@ -97,7 +96,7 @@ function normalise(text: string, family: TokenizerFamily): string {
   if (!/[^\t\n -~]/.test(text)) return text;
   const normal = text
     .normalize('NFC')
-    .replace(/[^\P{Cc}\t\n]|[\uE000-\uF8FF]/gu, '')
+    .replace(/[^\t\n -~\u00A0-\uDFFF\uF900-\uFFFF]/g, '')
     .replace(/[\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F]/g, ' ');
   return family === 'old' ? normal.replace(/[‘’]/g, "'").replace(/[“”]/g, '"') : normal;
 }

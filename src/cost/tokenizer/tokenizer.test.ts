@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { sumRuns } from './runs.ts';
 import { countRun, createTokenizer } from './tokenizer.ts';
-import { compileVocabulary } from './vocabulary.ts';
+import { compileVocabulary, fewestPieces } from './vocabulary.ts';
 
 const section = (...pieces) => Object.fromEntries(pieces.map((piece) => [piece, {}]));
 const vocabulary = compileVocabulary({
@@ -37,6 +37,22 @@ it('counts any text alike with and without its memory', () => {
     fc.property(fc.array(part, { size: 'large' }), (parts) => {
       const text = parts.join('');
       expect(count(text)).toBe(sumRuns(text, 'old', countRun(vocabulary, 'old')));
+    }),
+  );
+});
+
+it('finds the fewest pieces that trying every cut finds', () => {
+  const word = (maxLength) => fc.string({ unit: fc.constantFrom('a', 'b', 'é'), minLength: 1, maxLength });
+  fc.assert(
+    fc.property(fc.array(word(4)), word(10), (pieces, run) => {
+      const fewest = (rest) => {
+        if (rest === '') return 0;
+        const cuts = pieces
+          .filter((piece) => rest.startsWith(piece))
+          .map((piece) => 1 + fewest(rest.slice(piece.length)));
+        return Math.min(Buffer.byteLength(rest[0]) + fewest(rest.slice(1)), ...cuts);
+      };
+      expect(fewestPieces(compileVocabulary({ tokens: { pieces: section(...pieces) } }), run)).toBe(fewest(run));
     }),
   );
 });

@@ -3,7 +3,7 @@ import { closes, letters, opens, sumRuns, type Run } from './runs.ts';
 import { createTrie, extend, root } from './trie.ts';
 import { fewestPieces, markers, type Vocabulary } from './vocabulary.ts';
 
-const rememberedNodes = 80_000;
+const rememberedNodes = 40_000;
 /** Longer runs rarely come twice. The count of one this long still fits in a byte. */
 const longestRemembered = 48;
 
@@ -14,8 +14,11 @@ export function createTokenizer(vocabulary: Vocabulary, family: TokenizerFamily)
   const recall: Run = (text, start, end, kind, marks) => {
     if (end - start > longestRemembered) return count(text, start, end, kind, marks);
     if (seen.room <= longestRemembered) seen = createTrie(rememberedNodes);
-    let node = extend(seen, root, text.charCodeAt(start) | (marks << 16));
-    for (let index = start + 1; index < end; index++) node = extend(seen, node, text.charCodeAt(index));
+    // Each set of marks has a root of its own. An edge takes two characters, and NUL never survives in the text.
+    let node = root - marks;
+    for (let index = start; index < end; index += 2) {
+      node = extend(seen, node, text.charCodeAt(index) | (index + 1 < end ? text.charCodeAt(index + 1) << 16 : 0));
+    }
     return (seen.values[node] ||= count(text, start, end, kind, marks));
   };
   return (text) => sumRuns(text, family, recall);

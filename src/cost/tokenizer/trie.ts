@@ -19,7 +19,7 @@ export function createTrie(nodes: number): Trie {
 
 /** The slot that holds an edge, or else the empty one where it belongs. */
 function slotOf({ edges, mask }: Trie, node: number, code: number): number {
-  let slot = (Math.imul(node + (code << 18), 0x9e3779b1) >>> 8) & mask;
+  let slot = (Math.imul(Math.imul(node, 0x85ebca6b) + code, 0x9e3779b1) >>> 12) & mask;
   while (edges[slot * 2] !== missing && (edges[slot * 2] !== node || edges[slot * 2 + 1] !== code)) {
     slot = (slot + 1) & mask;
   }
