@@ -51,7 +51,7 @@ export type ServerScope = 'managed' | 'flag' | 'local' | 'project' | 'user' | 'p
  * - `shadowed`: by an entry of the same name or, for a plugin's, of the same command.
  * - `invalid`: Claude Code skips the entry.
  */
-export type ServerState =
+type ServerState =
   | 'active'
   | 'needs-approval'
   | 'disabled'

@@ -53,7 +53,7 @@ function suppressDuplicatePlugins(servers: SetupServer[]): void {
 }
 
 /** What a server runs or connects to. It can hold a secret. */
-export function targetOf({ config }: SetupServer): string | undefined {
+function targetOf({ config }: SetupServer): string | undefined {
   return config?.type === 'stdio' ? JSON.stringify([config.command, ...config.args]) : config?.url;
 }
 

@@ -5,7 +5,7 @@ import { ancestorsOf } from './find-paths.ts';
 
 const DEEPEST_FOLDER = 4;
 
-export type AgentField = { values: string[]; origin: Origin };
+type AgentField = { values: string[]; origin: Origin };
 
 export type Agent = { file: string; source: Source; field(name: string): AgentField | undefined };
 
