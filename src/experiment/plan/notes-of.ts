@@ -1,4 +1,5 @@
 import { distrustedSetting } from '../../claude-code/headless/launch-of.ts';
+import { findModel } from '../../cost/model.ts';
 import type { Lab } from '../lab.ts';
 import type { Arm } from './plan-arm.ts';
 
@@ -9,6 +10,7 @@ export function notesOf({ setup, live }: Lab, arms: Arm[], conditions: Condition
   const { realServers, awayFromProject, whyEstimated } = conditions;
   const own = setup.env.get('ENABLE_TOOL_SEARCH');
   const overridden = arms.every((arm) => arm.record.changes.some((change) => change.startsWith('ENABLE_TOOL_SEARCH')));
+  const assumed = [...new Set(arms.map(({ record }) => record.model))].filter((id) => findModel(id).assumed);
   const distrusted = distrustedSetting(setup);
   return [
     own?.value &&
@@ -18,6 +20,9 @@ export function notesOf({ setup, live }: Lab, arms: Arm[], conditions: Condition
       ? "Live: tokens are the API's own figures. The servers' part of a request is predicted."
       : `Offline: the model was scripted and takes the shortest path, ${realServers ? 'the servers were real' : 'stand-ins served the catalogs'}, each run began with a cold cache, and times hold no model time.`,
     !live && whyEstimated && 'Tokens are estimates, because the vocabulary was not at hand. `mcptare count` says why.',
+    !live &&
+      assumed.length > 0 &&
+      `Assumed: no recording of ${assumed.join(', ')} exists, so it is counted like its nearest relative.`,
     `Not seen: claude.ai connectors, ${live ? '' : 'servers that need a sign-in, server-managed settings, '}what hooks add, and the few tools of an interactive session.`,
     !live &&
       setup.provider !== 'anthropic' &&
