@@ -60,11 +60,12 @@ describe.skipIf(lacksShared())('install', () => {
       through('my_db__db_b'),
       through('my_db__db_c'),
       { name: 'mcp__my_db__db_b' },
+      { name: 'mcp__mcptare__run_code', input: { code: 'await tools.my_db.db_a({}); await tools.my_db.db_b({})' } },
     ];
     const after = await captureClaude(s, { script: [calls] });
-    expect(called(s)).toEqual(['db_a']);
+    expect(called(s)).toEqual(['db_a', 'db_a']);
     expect(mcp(after.request).sort()).toEqual(
-      ['call_tool', 'call_write_tool', 'search_tools'].map((name) => `mcp__mcptare__${name}`),
+      ['call_tool', 'call_write_tool', 'run_code', 'search_tools'].map((name) => `mcp__mcptare__${name}`),
     );
     const counter = await loadCounter(s.host, findModel(before.request.model));
     const saved = countRequest(before.request, counter) - countRequest(after.request, counter);
@@ -73,7 +74,7 @@ describe.skipIf(lacksShared())('install', () => {
     const audit = await s.json(['audit']);
     expect(rowOf(audit, 'my.db')).toMatchObject({ status: 'connected', residentTokens: 0 });
     expect(rowOf(audit, 'my.db').tools.map(({ loading }) => loading)).toEqual(['deferred', 'removed', 'removed']);
-    expect(rowOf(audit, 'my.db').tools[0].calls).toBe(1);
+    expect(rowOf(audit, 'my.db').tools[0].calls).toBe(2);
     expect([audit.totals.mcpTokens, rowOf(audit, 'mcptare').verdict]).toEqual([report.tokensAfter, 'keep']);
     expect(audit.findings.map(({ rule }) => rule).filter((rule) => /gateway|always|observed/.test(rule))).toEqual([]);
     expect((await s.json(['install'])).outcome).toBe('nothing-to-change');
@@ -164,6 +165,18 @@ describe.skipIf(lacksShared())('install', () => {
     const advised = async (env) => findingOf(await s.json(['audit'], { env }), 'gateway-pays') !== undefined;
     expect(await advised({ ENABLE_TOOL_SEARCH: 'false' })).toBe(false);
     expect(await advised({ ENABLE_TOOL_SEARCH: 'false', ANTHROPIC_BASE_URL: 'http://127.0.0.1:1' })).toBe(true);
+  });
+
+  test('offers run_code unless it is declined, or would get past a hook', async () => {
+    const s = scratch();
+    writeServers(s, ['a']);
+    const advice = (...args) => s.json(['install', '--dry-run', ...args]);
+    expect([(await advice()).code, (await advice('--no-code')).code]).toEqual([true, false]);
+    s.write('~/.claude/settings.json', { hooks: { PreToolUse: [hook('mcp__a__.*|mcp__mcptare__call_.*')] } });
+    expect([await advice(), await advice('--code')]).toMatchObject([
+      { code: false, servers: ['a'] },
+      { code: true, servers: [] },
+    ]);
   });
 
   test('pins a tool that most conversations search for', async () => {

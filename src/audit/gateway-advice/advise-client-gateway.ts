@@ -4,13 +4,24 @@ import { clientScenario } from '../../clients/client-scenario.ts';
 import type { ClientServer } from '../../clients/client-server.ts';
 import { footprint } from '../../cost/footprint.ts';
 import type { MeasuredClient } from '../clients/measure-client.ts';
-import { gatewayPays, probeObstacle, splitServers, type GatewayAdvice, type GatewayWish } from './gateway-advice.ts';
+import {
+  chosenCode,
+  gatewayPays,
+  probeObstacle,
+  splitServers,
+  type GatewayAdvice,
+  type GatewayWish,
+} from './gateway-advice.ts';
 
 /** Which of another client's servers can go behind the gateway, and what that would save. */
 export function adviseClientGateway(measured: MeasuredClient, wish: GatewayWish = {}): GatewayAdvice {
   const { host, setup, config, probes, catalogs, counter } = measured;
   const mode = wish.mode ?? setup.gateway?.mode ?? 'search';
-  const options = { mode, code: Boolean(wish.code || setup.gateway?.code), pin: setup.gateway?.pin ?? [] };
+  const options = {
+    mode,
+    code: chosenCode(wish, setup.gateway, config) ?? mode === 'search',
+    pin: setup.gateway?.pin ?? [],
+  };
   const reasonFor = (server: ClientServer): string | undefined => {
     if (server.behindGateway) return undefined;
     if (wish.keep?.includes(server.name)) return 'you asked for that';

@@ -7,7 +7,14 @@ import type { Saving } from '../finding.ts';
 import { runningServers } from '../rules/finding-parts.ts';
 import { savingBetween } from '../saving.ts';
 import type { Snapshot } from '../snapshot.ts';
-import { gatewayPays, probeObstacle, splitServers, type GatewayAdvice, type GatewayWish } from './gateway-advice.ts';
+import {
+  chosenCode,
+  gatewayPays,
+  probeObstacle,
+  splitServers,
+  type GatewayAdvice,
+  type GatewayWish,
+} from './gateway-advice.ts';
 
 type Arrangement = Pick<GatewayAdvice, 'mode' | 'code' | 'pin' | 'servers'>;
 
@@ -17,9 +24,8 @@ const pinCandidates = 8;
 export function adviseGateway(snapshot: Snapshot, wish: GatewayWish = {}): GatewayAdvice {
   const { setup, probes, counter } = snapshot;
   const mode = wish.mode ?? setup.gateway?.mode ?? 'search';
-  const code = Boolean(wish.code || setup.gateway?.code || snapshot.config.gateway?.code);
   const lostGuard = findLostGuard(setup, snapshot.home);
-  const reasonFor = (server: SetupServer): string | undefined => {
+  const reasonFor = (server: SetupServer, code: boolean): string | undefined => {
     const { name, behindGateway } = server;
     if (behindGateway && !behindGateway.direct) return undefined;
     const { state = '', stateReason } = behindGateway?.direct ?? {};
@@ -29,10 +35,11 @@ export function adviseGateway(snapshot: Snapshot, wish: GatewayWish = {}): Gatew
     const obstacle = behindGateway ? undefined : (entryObstacle(server) ?? probeObstacle(probe));
     return obstacle ?? lostGuard(name, probe?.catalog ?? { tools: [], capabilities: {} }, { mode, code });
   };
-  const { servers, direct } = splitServers(
-    runningServers(setup).filter(({ name }) => name !== gatewayName),
-    reasonFor,
-  );
+  const candidates = runningServers(setup).filter(({ name }) => name !== gatewayName);
+  // A hook may see the gateway's calls and not its scripts. No server stays direct only for the sake of scripts.
+  const allowsCode = (): boolean => candidates.every((server) => !reasonFor(server, true) || reasonFor(server, false));
+  const code = chosenCode(wish, setup.gateway, snapshot.config) ?? (mode === 'search' && allowsCode());
+  const { servers, direct } = splitServers(candidates, (server) => reasonFor(server, code));
 
   const price = (pin: string[]): GatewayAdvice => {
     const after = footprint(snapshot.predict({ setup: withGateway(setup, { mode, code, pin, servers }) }), counter);

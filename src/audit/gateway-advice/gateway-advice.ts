@@ -2,6 +2,7 @@ import type { InstalledGateway } from '../../catalog/installed-gateway.ts';
 import type { Probe } from '../../catalog/probe.ts';
 import { searchResultTokens } from '../../catalog/signature/describe-tools.ts';
 import { figure } from '../../catalog/wording.ts';
+import type { Config } from '../../config/config-schema.ts';
 import type { Finding, Saving } from '../finding.ts';
 
 /** How `install` would put the gateway in front of a client, and whether it should. */
@@ -17,6 +18,15 @@ export type GatewayAdvice = Pick<InstalledGateway, 'mode' | 'code' | 'pin'> & {
 };
 
 export type GatewayWish = Partial<Pick<InstalledGateway, 'mode' | 'code'>> & { keep?: string[] };
+
+/** Whether the user has decided on `run_code`. `serve` offers it whenever the config does. */
+export function chosenCode(
+  wish: GatewayWish,
+  installed: InstalledGateway | undefined,
+  { gateway }: Config,
+): boolean | undefined {
+  return gateway?.code || (wish.code ?? installed?.code ?? gateway?.code);
+}
 
 /** A conversation's searches stay in it, and about two of them cancel a smaller saving. */
 export const leastSaving = 2 * searchResultTokens;

@@ -36,7 +36,8 @@ export function define(command: Command): void {
     .addOption(
       new Option('--mode <mode>', 'how the gateway offers tools (default: search)').choices(['search', 'direct']),
     )
-    .option('--code', 'also offer run_code')
+    .option('--code', 'offer run_code (the default in search mode)')
+    .option('--no-code', 'do not offer run_code')
     .option('--keep <server>', 'leave this server direct (repeatable)', collect)
     .option('--force', 'install even if it would not save anything');
   changeOptions(addSnapshotOptions(command))
