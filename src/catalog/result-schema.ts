@@ -7,6 +7,9 @@ import type { JsonSchema, Tool } from './tool.ts';
  */
 export const resultSchemaKey = 'mcptare/resultSchema';
 
+/** Marks an OpenAPI result whose text is a JSON number, string, boolean or null, which could pass for plain text. */
+export const jsonTextKey = 'mcptare/isJson';
+
 /** The schema that a tool declares for its result, if any. */
 export function declaredResult(tool: Tool): JsonSchema | undefined {
   if (isJsonObject(tool.outputSchema)) return tool.outputSchema;

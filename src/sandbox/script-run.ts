@@ -15,6 +15,9 @@ const megabyte = 2 ** 20;
 /** WebAssembly memory is given back only by a collection, so a worker that held more than this is retired. */
 const reusableBytes = 24 * megabyte;
 
+/** Compiled once, by a VM that no script has touched. */
+let guestCode: Uint8Array | undefined;
+
 /** A fresh VM, ready for one script. The main thread keeps time, because a busy VM cannot be relied on to. */
 export async function createScriptRun(
   wasm: QuickJSOptions['wasm'],
@@ -125,8 +128,9 @@ export async function createScriptRun(
     else if (timers.size === 0) stop('the script waits for a promise that nothing will settle');
   }
 
+  guestCode ??= vm.compile(`(bridge) => ((${installLibrary})(bridge), (${installGuest})(bridge))`, 'guest');
   const guest = vm.callFunction(
-    vm.evalCode(`(bridge) => ((${installLibrary})(bridge), (${installGuest})(bridge))`, 'guest'),
+    vm.evalBytecode(guestCode),
     vm.undefined,
     lend(vm, bridge, () => ended),
   );

@@ -1,3 +1,4 @@
+import { truncateSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { loopback } from '../support/loopback.ts';
 import { scratch } from '../support/test-scratch.ts';
@@ -81,6 +82,14 @@ it('sends credentials to the configured origin alone, and never shows them to a 
   expect(other.requests).toEqual([]);
 });
 
+it('gives a script a JSON number as a number, and a file as base64', async () => {
+  const api = await loopback(({ url }, response) =>
+    url === '/echo' ? send(response, 5) : response.writeHead(200, { 'content-type': 'application/pdf' }).end('%PDF'),
+  );
+  const script = '[(await tools.shop.echo()) + 1, atob((await tools.shop.go()).resource.blob)]';
+  expect((await execWith({ baseUrl: api.url })(script)).stdout).toBe('[6,"%PDF"]\n');
+});
+
 it('reads Swagger 2, and reads a file again once it is edited', async () => {
   const api = await loopback((_, response) => response.writeHead(204).end());
   const parameters = [
@@ -114,4 +123,13 @@ it.each([
 ])('says what is wrong with %j, case %#', async (entry, document, message) => {
   const { code, stderr } = await execWith(entry, document)('tools.shop.echo()');
   expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+});
+
+it('refuses a huge document, and a redirect without end', async () => {
+  const api = await loopback((_, response) => response.writeHead(307, { location: '/echo' }).end());
+  const exec = execWith({ baseUrl: api.url });
+  expect((await exec('tools.shop.echo()')).stderr).toContain('HTTP 307');
+  expect(api.requests).toHaveLength(6);
+  truncateSync(exec.home.path('shop.yaml'), 129 * 2 ** 20);
+  expect((await exec('tools.shop.echo()')).stderr).toContain('larger than 128 MiB');
 });

@@ -175,4 +175,22 @@ describe('limits', () => {
     await held;
     expect(answer).toHaveBeenCalledTimes(4);
   });
+
+  it('runs 8 scripts at once, of all callers', async () => {
+    const waiting: ((json: string) => void)[] = [];
+    const answer = () => new Promise<string>((resolve) => waiting.push(resolve));
+    const scripts = Array.from({ length: 9 }, (_, owner) => run('await tools.a.b()', { owner: `${owner}`, answer }));
+    await vi.waitFor(() => expect(waiting.length).toBeGreaterThanOrEqual(8), 100_000);
+    // One that had started would resolve.
+    await expect(run('return 1', { signal: AbortSignal.timeout(1000) })).rejects.toThrow(/aborted/);
+    expect(waiting).toHaveLength(8);
+    for (const resolve of waiting) resolve('1');
+    await vi.waitFor(() => expect(waiting).toHaveLength(9), 100_000);
+    waiting[8]!('1');
+    await Promise.all(scripts);
+  });
+
+  it('cuts a huge error', async () => {
+    expect((await run('throw new Error("x".repeat(1e6))')).fault?.message).toHaveLength(4000);
+  });
 });

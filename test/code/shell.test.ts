@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { declaredResult } from '../../src/catalog/result-schema.ts';
 import { declarationsOf } from '../../src/catalog/signature/declarations-of.ts';
 import { scriptNames } from '../../src/catalog/signature/script-names.ts';
+import { installedServersFile } from '../../src/config/installed-servers.ts';
 import { readApi } from '../../src/upstream/openapi/read-api.ts';
 import { apiSet, catalogEntries } from '../search/retrieval-sets.mjs';
 import { lacksShared } from '../support/needs.ts';
@@ -46,6 +47,15 @@ it('reports a failed script as JSON, and exits with 2', async () => {
     images: [],
     error: { line: 3, message: expect.stringContaining('--approve my-tracker__delete_ticket') },
   });
+});
+
+it("obeys Claude Code's rules on the servers that were installed for it", async () => {
+  const home = trackerHome();
+  home.write(installedServersFile(home.host, 'claude-code'), { mcpServers: home.servers });
+  home.write('~/.claude/settings.json', { permissions: { deny: ['mcp__my-tracker__get_texts'] } });
+  const input = 'await tools.my_tracker.get_picture(); await tools.my_tracker.get_texts({ texts: [] })';
+  expect((await home.run(['exec', '-'], { input })).stderr).toContain('not permitted');
+  expect(home.events()).toEqual(['get_picture']);
 });
 
 it('writes no types while a server is missing, unless it is left out', async () => {

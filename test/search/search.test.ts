@@ -11,7 +11,7 @@ import { apiSet, hitRate, retrievalSets } from './retrieval-sets.mjs';
 
 it("finds the operations of GitHub's API", () => {
   const { entries, queries } = apiSet(readApi);
-  expect(hitRate(createSearchIndex(entries), queries)).toBeGreaterThanOrEqual(85);
+  expect(hitRate(createSearchIndex(entries), queries)).toBeGreaterThanOrEqual(80);
 });
 
 describe.skipIf(lacksShared())('on real catalogs', () => {

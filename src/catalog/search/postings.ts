@@ -34,19 +34,18 @@ const maxSchemaDepth = 4;
 export function buildPostings(entries: readonly NamedTool[]): Map<string, Posting> {
   const postings = new Map<string, Posting>();
   const split = splitter(postings);
-  const documents = entries.map((entry) => {
-    const texts = textsOf(entry);
-    return Object.fromEntries(fieldNames.map((field) => [field, split(texts[field])])) as Record<Field, Posting[]>;
+  const texts = entries.map(textsOf);
+  const columns = fieldNames.map((field) => {
+    const rows = texts.map((ofTool) => ofTool[field].map(split));
+    const lengths = rows.map((lists) => lists.reduce((sum, list) => sum + list.length, 0));
+    const usualLength = lengths.reduce((sum, length) => sum + length, 0) / lengths.filter(Boolean).length;
+    const { weight, dilution } = fields[field];
+    return { rows, steps: lengths.map((length) => weight / (1 - dilution + (dilution * length) / usualLength)) };
   });
-  const usualLengths = fieldNames.map((field) => meanLength(documents.map((document) => document[field])));
-  documents.forEach((document, tool) => {
-    fieldNames.forEach((field, position) => {
-      const { weight, dilution } = fields[field];
-      const step = weight / (1 - dilution + (dilution * document[field].length) / usualLengths[position]!);
-      for (const posting of document[field]) addUse(posting, tool, step);
-    });
+  texts.forEach(({ name, server }, tool) => {
+    for (const { rows, steps } of columns) for (const list of rows[tool]!) addUses(list, tool, steps[tool]!);
     // Many servers start every name with their own, which says nothing about the tool.
-    const ownName = new Set(document.name.filter((posting) => !document.server.includes(posting)));
+    const ownName = new Set(split(name[0]!).filter((posting) => !split(server[0]!).includes(posting)));
     for (const posting of ownName) posting.nameShares[posting.tools.length - 1] = 1 / ownName.size;
   });
   for (const posting of postings.values()) settle(posting, entries.length);
@@ -54,13 +53,21 @@ export function buildPostings(entries: readonly NamedTool[]): Map<string, Postin
 }
 
 /** Turns text into postings. A server repeats its words and its parameters' notes, so each is split once. */
-function splitter(postings: Map<string, Posting>): (texts: string[]) => Posting[] {
+function splitter(postings: Map<string, Posting>): (text: string) => Posting[] {
   const postingOf = remembering(postings, () => ({ tools: [], strengths: [], nameShares: [], rarity: 0 }));
-  const splitWord = remembering(new Map<string, Posting[]>(), (word) => termsOf(word).map(postingOf));
-  const splitText = remembering(new Map<string, Posting[]>(), (text) =>
-    joinLists(wordsOf(text.slice(0, maxFieldLength)).map(splitWord)),
-  );
-  return (texts) => joinLists(texts.map(splitText));
+  const byWord = new Map<string, Posting[]>();
+  // Plain loops, as a first search waits for this code while it is still cold.
+  return remembering(new Map<string, Posting[]>(), (text) => {
+    const found: Posting[] = [];
+    const words = wordsOf(text.slice(0, maxFieldLength));
+    for (let position = 0; position < words.length; position++) {
+      const word = words[position]!;
+      let terms = byWord.get(word);
+      if (!terms) byWord.set(word, (terms = termsOf(word).map(postingOf)));
+      for (let index = 0; index < terms.length; index++) found.push(terms[index]!);
+    }
+    return found;
+  });
 }
 
 function remembering<Value>(known: Map<string, Value>, make: (key: string) => Value): (key: string) => Value {
@@ -71,25 +78,16 @@ function remembering<Value>(known: Map<string, Value>, make: (key: string) => Va
   };
 }
 
-/** `flat()`, which is several times slower. */
-function joinLists(lists: Posting[][]): Posting[] {
-  const joined: Posting[] = [];
-  for (const list of lists) for (const posting of list) joined.push(posting);
-  return joined;
-}
-
-function meanLength(lists: Posting[][]): number {
-  const filled = lists.filter((list) => list.length > 0);
-  return filled.reduce((sum, list) => sum + list.length, 0) / filled.length;
-}
-
-function addUse(posting: Posting, tool: number, step: number): void {
-  if (posting.tools[posting.tools.length - 1] !== tool) {
-    posting.tools.push(tool);
-    posting.strengths.push(0);
-    posting.nameShares.push(0);
+function addUses(list: Posting[], tool: number, step: number): void {
+  for (let index = 0; index < list.length; index++) {
+    const { tools, strengths, nameShares } = list[index]!;
+    if (tools.length > 0 && tools[tools.length - 1] === tool) strengths[tools.length - 1]! += step;
+    else {
+      tools.push(tool);
+      strengths.push(step);
+      nameShares.push(0);
+    }
   }
-  posting.strengths[posting.tools.length - 1]! += step;
 }
 
 function settle(posting: Posting, toolCount: number): void {
@@ -128,6 +126,7 @@ function collectParameters(
     collectParameters(properties[name], into, depth + 1);
   }
   collectParameters(schema.items, into, depth + 1);
+  if (!(schema.anyOf ?? schema.oneOf ?? schema.allOf)) return;
   for (const branches of [schema.anyOf, schema.oneOf, schema.allOf])
     if (Array.isArray(branches)) for (const branch of branches) collectParameters(branch, into, depth + 1);
 }

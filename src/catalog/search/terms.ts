@@ -8,19 +8,21 @@ const stopWords = new Set(
 );
 
 const word = /[\p{L}\p{M}\p{N}]+/gu;
+const asciiWord = /[A-Za-z0-9]+/g;
 const notAscii = /[^ -~\s]/;
 const unspaced = /([\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー]+)/u;
 // listPullRequests and getHTTPStatus, but not the plural in listPRs.
 const hump = /(?<=\p{Ll})(?=\p{Lu})|(?<=[\p{Lu}\p{N}])(?=\p{Lu}\p{Ll}{2})/u;
 
 export function wordsOf(text: string): string[] {
-  return (notAscii.test(text) ? foldAccents(text) : text).match(word) ?? [];
+  return (notAscii.test(text) ? foldAccents(text).match(word) : text.match(asciiWord)) ?? [];
 }
 
 /** The stems that one word is indexed and searched under: none for a stop word, several for an identifier. */
 export function termsOf(word: string): string[] {
   if (notAscii.test(word) && unspaced.test(word))
     return word.split(unspaced).flatMap((run, position) => (position % 2 ? characterPairs(run) : termsOf(run)));
+  if (/^[A-Z]?[a-z]+$/.test(word)) return [stemOf(word)].filter((stem) => stem !== undefined);
   const parts = word.split(hump);
   const forms = parts.length > 1 ? [...parts, word] : parts;
   return forms.flatMap((form) => stemOf(form) ?? []);

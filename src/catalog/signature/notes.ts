@@ -3,16 +3,18 @@ import type { JsonObject } from '../json.ts';
 /** Text on one line and at most `length` characters long, cut after a sentence where there is one. */
 export function excerpt(text: unknown, length: number): string {
   if (typeof text !== 'string' || length === 0) return '';
-  const line = text
-    .slice(0, length * 4)
-    // A model cannot follow a Markdown link, and its address is the dearest part.
-    .replace(/\[([^[\]\n]{1,200})\]\(https?:[^\s()]{1,400}\)/g, '$1')
+  const line = withoutLinks(text.slice(0, length * 4))
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
   if (line.length <= length) return line;
   const start = line.slice(0, length + 1);
   const sentences = /^.{12,}(?<!\b(?:e\.g|i\.e|etc))(?:[.!?](?= )|。)/.exec(start)?.[0];
   return sentences ?? `${start.replace(/ \S*$|[\ud800-\udbff]?.$/, '')}…`;
+}
+
+/** A model cannot follow a Markdown link, and its address is the dearest part. */
+export function withoutLinks(text: string): string {
+  return text.replace(/\[([^[\]\n]{1,200})\]\((?:https?:|\/)[^\s()]{1,400}\)/g, '$1');
 }
 
 /** What a type cannot say about a parameter: its description, bounds, format and default. */

@@ -8,7 +8,8 @@ import { readText } from '../../system/read-text.ts';
 import { canAsk } from '../confirm-change.ts';
 import { currentHost } from '../current-host.ts';
 import { examples } from '../examples.ts';
-import { addGatewayOptions, openGateway } from '../gateway-options.ts';
+import { addGatewayOptions } from '../gateway-options.ts';
+import { openShellGateway } from '../open-shell-gateway.ts';
 import { notify, print, printJson } from '../output.ts';
 import { terminalExchange } from '../terminal-exchange.ts';
 
@@ -34,7 +35,7 @@ async function run(file: string, options: Options): Promise<void> {
   const source = file === '-' ? await text(process.stdin) : readText(file);
   if (source.trim() === '')
     throw new McptareError('empty-script', 'The script is empty', { hint: 'See mcptare exec --help.' });
-  const gateway = await openGateway(currentHost(), { ...options, mode: 'search' });
+  const gateway = await openShellGateway(currentHost(), options);
   const exchange = terminalExchange(canAsk(options));
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => exchange.cancellation.cancel());
   const { value, logs, fault, report, calls, images } = await execScript(gateway, source, exchange).finally(() =>

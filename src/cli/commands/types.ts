@@ -8,7 +8,8 @@ import { readTextIfPresent } from '../../system/read-text.ts';
 import { declarationsHeading } from '../../catalog/signature/declarations-of.ts';
 import { currentHost } from '../current-host.ts';
 import { examples } from '../examples.ts';
-import { addGatewayOptions, openGateway } from '../gateway-options.ts';
+import { addGatewayOptions } from '../gateway-options.ts';
+import { openShellGateway } from '../open-shell-gateway.ts';
 import { notify, print } from '../output.ts';
 
 type Options = GatewayFlags & { out?: string };
@@ -30,7 +31,7 @@ async function run({ out, ...flags }: Options): Promise<void> {
   const existing = out && readTextIfPresent(out);
   if (existing && !existing.includes(declarationsHeading))
     throw new McptareError('file-exists', `${out} was not written by this command`, { hint: 'Choose another file.' });
-  const gateway = await openGateway(currentHost(), { ...flags, mode: 'search' });
+  const gateway = await openShellGateway(currentHost(), flags);
   const { text, tools, missing } = await typesOf(gateway).finally(() => gateway.close());
   if (missing.length > 0) {
     throw new McptareError('missing-servers', `No types were written, as ${missing.join(', ')} listed no tools`, {

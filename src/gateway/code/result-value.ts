@@ -1,5 +1,6 @@
 import { listOf } from '../../catalog/json-schema.ts';
 import { isJsonObject, parseContainer, valueAt, type JsonObject } from '../../catalog/json.ts';
+import { jsonTextKey } from '../../catalog/result-schema.ts';
 import { quoteLongIntegers, writeExact } from '../../upstream/protocol/exact-json.ts';
 
 /** What a call resolves to in a script, both as JSON and parsed. */
@@ -25,11 +26,17 @@ export function resultValue(result: JsonObject): ResultValue {
   const texts = blocks.flatMap(
     (block) => textIn(block) ?? (block.type === 'resource_link' ? JSON.stringify(block) : []),
   );
-  const parsed = texts.map(parseContainer);
+  const isJson = valueAt(result, ['_meta', jsonTextKey]) === true;
+  const parsed = texts.map((text): unknown => (isJson ? scalarIn(text) : parseContainer(text)));
   if (texts.length === 0)
     return { ...exactly(undefined, blocks.length > 1 ? blocks : (blocks[0] ?? null)), isMedia: true };
   if (parsed.includes(undefined)) return exactly(undefined, texts.join('\n'));
   return texts.length === 1 ? exactly(texts[0], parsed[0]) : exactly(`[${texts.join(',')}]`, parsed);
+}
+
+/** Any server can set the mark, and its result must not be lost for that. */
+function scalarIn(text: string): unknown {
+  return (parseContainer(`[${text}]`) as unknown[] | undefined)?.[0];
 }
 
 function exactly(given: string | undefined, value: unknown): ResultValue {

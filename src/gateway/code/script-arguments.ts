@@ -9,6 +9,7 @@ import { maxNesting, nestsTooDeep } from '../../upstream/protocol/limits.ts';
 export function scriptArguments(json: string, root: JsonSchema = {}): unknown {
   if (nestsTooDeep(json)) throw new McptareError('invalid-arguments', `Arguments may nest ${maxNesting} deep`);
   const args: unknown = JSON.parse(json);
+  if (!isJsonObject(args)) throw new McptareError('invalid-arguments', 'A tool takes one object of named arguments');
   return /"-?[1-9]\d{15,}"/.test(json) ? parseExact(write(args, [root], root)) : args;
 }
 

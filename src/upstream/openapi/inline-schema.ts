@@ -1,5 +1,6 @@
 import { listOf, maxSchemaDepth, propertiesOf, resolveRef } from '../../catalog/json-schema.ts';
 import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import { withoutLinks } from '../../catalog/signature/notes.ts';
 import type { JsonSchema } from '../../catalog/tool.ts';
 
 /** A result's schema only guides a script, so it is kept smaller than an argument's, and without notes. */
@@ -106,7 +107,7 @@ function notesOf(node: JsonObject): JsonSchema {
   for (const keyword of textKeywords) {
     const text = node[keyword];
     if (typeof text === 'string' && (keyword === 'description' || text.length <= maxNoteLength))
-      notes[keyword] = text.slice(0, maxNoteLength);
+      notes[keyword] = keyword === 'description' ? withoutLinks(text.slice(0, maxNoteLength)) : text;
   }
   for (const keyword of numberKeywords) if (Number.isFinite(node[keyword])) notes[keyword] = node[keyword];
   if (isScalar(node.default)) notes.default = node.default;

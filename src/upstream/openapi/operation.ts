@@ -20,7 +20,7 @@ export type Operation = {
   body?: { key: string; mediaType: string };
   /** The names of the fields that hold a file, in base64; `''` stands for the whole body. */
   binary: string[];
-  /** The argument that asks for the response's headers, where the document declares any. */
+  /** The argument that asks for the response's headers, where they may matter. */
   headersKey?: string;
   accept?: string;
 };

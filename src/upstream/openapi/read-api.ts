@@ -1,6 +1,7 @@
 import { listOf } from '../../catalog/json-schema.ts';
 import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
 import { resultSchemaKey } from '../../catalog/result-schema.ts';
+import { withoutLinks } from '../../catalog/signature/notes.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import { McptareError } from '../../error.ts';
 import { dereference, inlineSchema } from './inline-schema.ts';
@@ -46,7 +47,7 @@ function readOperation(
   const content = preferredContent(response.content) ?? { mediaType: 'application/json', schema: response.schema };
   const { inputSchema, ...mapping } = readArguments(
     source,
-    Object.keys(objectOf(response.headers)).length > 0,
+    method === 'HEAD' || Object.keys(objectOf(response.headers)).length > 0,
     supplied,
   );
   const prose = [
@@ -56,7 +57,8 @@ function readOperation(
   ];
   const tool: Tool = {
     name,
-    description: `${prose.filter(Boolean).join(' ').slice(0, maxDescriptionLength)}\n${method} ${path}`.trim(),
+    description:
+      `${withoutLinks(prose.filter(Boolean).join(' ')).slice(0, maxDescriptionLength)}\n${method} ${path}`.trim(),
     inputSchema,
     annotations: { readOnlyHint: method === 'GET' || method === 'HEAD' },
   };

@@ -60,7 +60,9 @@ export function readArguments(source: OperationSource, hasHeaders: boolean, supp
     body = { key: add('body', 'content', schema, holder.required === true), mediaType: content.mediaType };
   }
   const headersNote = { type: 'boolean', description: 'Return {status, headers, body}' };
-  const headersKey = hasHeaders ? add('withHeaders', 'too', headersNote, false) : undefined;
+  // Many documents leave out the headers that say where the next page is.
+  const isPaged = parameters.some((one) => one.in === 'query' && /page|cursor|offset/i.test(one.name));
+  const headersKey = hasHeaders || isPaged ? add('withHeaders', 'too', headersNote, false) : undefined;
   const inputSchema = {
     type: 'object',
     properties: Object.fromEntries(properties),

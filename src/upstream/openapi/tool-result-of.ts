@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../catalog/json.ts';
+import { jsonTextKey } from '../../catalog/result-schema.ts';
 import { parseExact, writeExact } from '../protocol/exact-json.ts';
 import { isJsonType } from './media-types.ts';
 
@@ -25,6 +26,8 @@ export async function toolResultOf(
     const heading = [status, ...notes.filter(Boolean)].join(', ');
     return { content: [text(body ? `${heading}: ${body.slice(0, maxErrorLength)}` : heading)], isError: true };
   }
+  const isScalar = isJsonType(mimeType) && /^\s*[^\s[{]/.test(body) && parsedIfValid(body) !== body;
+  if (!withHeaders && isScalar) return { content: [{ type: 'text', text: body }], _meta: { [jsonTextKey]: true } };
   if (!withHeaders) return { content: [{ type: 'text', text: body || status }] };
   const headers = Object.fromEntries([...response.headers].filter(([name]) => name !== 'set-cookie'));
   const value = isJsonType(mimeType) ? parsedIfValid(body) : body;
