@@ -2,6 +2,7 @@
 // gateway's own, read from Linux's /proc. TEAM_CLIENTS=10000 holds more clients than the usual thousand.
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Kysely } from 'kysely';
 import { bin, peer } from '../test/support/paths.mjs';
 import { freePort, startPostgres } from '../test/support/postgres.mjs';
 import { createScratch } from '../test/support/scratch.mjs';
@@ -78,7 +79,6 @@ const reads = async (pid, call) => ({
 export async function measure() {
   const scratch = createScratch();
   const postgres = await startPostgres();
-  const [{ openStore }, { createKey }] = [await source('store/open-store.ts'), await source('store/keys.ts')];
   const shared = (entry) => ({ ...entry, shared: true });
   const mcpServers = { a: shared(faultyServer('a', '')), w: shared(faultyServer('w', '')) };
   const file = scratch.write('servers.json', { mcpServers });
@@ -107,16 +107,12 @@ export async function measure() {
     '--config',
     file,
   ];
-  async function keysIn(database, termsOfEach) {
-    const store = await openStore(scratch.host, { database });
-    const keys = [];
-    for (const terms of termsOfEach) keys.push((await createKey(store, { name: crypto.randomUUID(), terms })).secret);
-    await store.destroy();
-    return keys;
-  }
+  const keyIn = async (database, name, ...terms) =>
+    (await scratch.json(['keys', 'create', name, '--database', database, ...terms])).key;
 
   async function ours(database) {
-    const [key, limited] = await keysIn(database, [{}, { rate: { calls: 1e9, perMs: 6e4 }, dailyTokens: 1e12 }]);
+    const key = await keyIn(database, 'plain');
+    const limited = await keyIn(database, 'limited', '--rate', '1000000/m', '--daily-tokens', '1000000000');
     return running(scratch, serve(database), async (url, pid) => {
       const call = await ready(() => sessionClient(url, key));
       return {
@@ -130,7 +126,13 @@ export async function measure() {
   }
 
   async function crowd(database) {
-    const keys = await keysIn(database, Array(clientCount).fill({}));
+    const keys = [await keyIn(database, 'first')];
+    // A process for each key would take minutes.
+    const [{ sqliteDialect }, { createKey }] = [await source('store/sqlite-dialect.ts'), await source('store/keys.ts')];
+    const store = new Kysely({ dialect: sqliteDialect(database) });
+    while (keys.length < clientCount)
+      keys.push((await createKey(store, { name: `k${keys.length}`, terms: {} })).secret);
+    await store.destroy();
     const servers = scratch.write('crowd.json', {
       mcpServers: { a: mcpServers.a, github: shared(catalogServer('github')) },
     });

@@ -4,8 +4,8 @@ import { usualImageTokens } from '../../cost/image-tokens.ts';
 
 /** Longer text is sampled, so that one result cannot hold up every other caller. */
 const maxCounted = 256 * 1024;
-const samples = 64;
-const sampleLength = 2048;
+const samples = 32;
+const sampleLength = 1024;
 
 /** The tokens that a tool's, a prompt's or a resource's result puts before a model. */
 export function resultTokens(result: JsonObject, counter: Counter): number {
