@@ -4,7 +4,7 @@ import type { Thread } from '../claude-code/transcripts/history.ts';
 import { observe } from '../claude-code/transcripts/read-observations.ts';
 import { callAt, lastRows, requestCount, type Rows } from '../claude-code/transcripts/rows.ts';
 import { scanTranscript, type Scan } from '../claude-code/transcripts/scan/scan-transcript.ts';
-import { skimLine } from '../claude-code/transcripts/scan/skim-line.ts';
+import { skimAboveBytes, skimLine } from '../claude-code/transcripts/scan/skim-line.ts';
 import { isMcpTool } from '../claude-code/transcripts/tool-names.ts';
 import { cacheFile } from '../system/cache-file.ts';
 import type { Host } from '../system/host.ts';
@@ -22,8 +22,6 @@ export type ConversationSoFar = Results & {
 type Saved = { stamp: string; soFar: ConversationSoFar; settled: Results; notices: string; scan: Scan };
 
 const bytesPerDrawing = 16e6;
-/** Below this, compiling the patterns takes longer than they save. */
-const skimAboveBytes = 1e6;
 const keptRequests = 4;
 
 /** Reads what a transcript has gained since the last drawing. `isNew`: it was never drawn before. */

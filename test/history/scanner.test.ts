@@ -150,6 +150,12 @@ const records = fc
   .array(varied, { maxLength: 25, size: 'max' })
   .map((lines) => [t().prompt('hello'), t().response('first'), ...lines]);
 
+test('a result that ends like its message is measured whole', () => {
+  const lines = [t().prompt('hi'), t().response('m', {}, call('c', 'mcp__db__x')), t().result('c', '[{"a":[{}]},')];
+  const file = scratch().write('t.jsonl', jsonLines(lines));
+  expect(found(skimmed(file))).toEqual(found(scanTranscript(file)));
+});
+
 test('skimming finds what JSON.parse finds', () => {
   const file = scratch().path('t.jsonl');
   fc.assert(

@@ -10,7 +10,7 @@ import { hashText } from './hash-text.ts';
 export type Entry = { path: string; stamp: string; agent: string | undefined; scan: Scan };
 
 /** Raise this whenever the scanner keeps something new. */
-const format = 4;
+const format = 5;
 /** The file holds a checksum of the rest, the format and the JSON's length; the JSON; and all rows. */
 const headerBytes = 12;
 

@@ -1,5 +1,5 @@
 import type { Conversation } from './history.ts';
-import { callWidth, requestAt, requestWidth } from './rows.ts';
+import { callWidth, outputAt, requestWidth } from './rows.ts';
 
 /**
  * Marks the requests and calls that an earlier conversation holds too: a fork copies its parent's lines, and a side
@@ -9,8 +9,7 @@ export function markCopies(conversations: Conversation[]): void {
   const sharing = new Set<Conversation>();
   findRepeats(conversations, 'requests', (conversation, row, first, firstRow) => {
     sharing.add(first).add(conversation);
-    const finished =
-      requestAt(conversation.thread.rows, row).outputTokens > requestAt(first.thread.rows, firstRow).outputTokens;
+    const finished = outputAt(conversation.thread.rows, row) > outputAt(first.thread.rows, firstRow);
     (finished ? first : conversation).copiedRequests[finished ? firstRow : row] = 1;
     return finished;
   });

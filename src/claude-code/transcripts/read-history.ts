@@ -7,7 +7,7 @@ import { markCopies } from './mark-copies.ts';
 import { callCount, requestCount } from './rows.ts';
 
 /** A smaller file that has changed is read whole, which no edit inside it can fool. */
-const resumeAboveBytes = 1e6;
+const resumeAboveBytes = 250e3;
 /** The index is saved once the reading that it would spare costs more than writing it. */
 const saveAboveShare = 0.002;
 

@@ -58,6 +58,8 @@ export const dayAt = (rows: Rows, index: number): number => rows.requests[index 
 export const timeAt = (rows: Rows, index: number): number =>
   dayAt(rows, index) * dayMs + rows.requests[index * requestWidth + 3]!;
 
+export const outputAt = (rows: Rows, index: number): number => rows.requests[index * requestWidth + 6]!;
+
 export function requestAt(rows: Rows, index: number): Request {
   const { names, requests } = rows;
   const at = index * requestWidth;
@@ -151,8 +153,10 @@ export const callsOf = (rows: Rows): Call[] =>
 export function unpackRows(rows: Rows): { requests: Identified<Request>[]; calls: Identified<Call>[] } {
   const idAt = (numbers: Int32Array, at: number): number => numbers[at]! + numbers[at + 1]! * idHalf;
   return {
-    requests: requestsOf(rows).map((request, index) => ({ id: idAt(rows.requests, index * requestWidth), ...request })),
-    calls: callsOf(rows).map((call, index) => ({ id: idAt(rows.calls, index * callWidth), ...call })),
+    requests: requestsOf(rows).map((request, index) =>
+      Object.assign(request, { id: idAt(rows.requests, index * requestWidth) }),
+    ),
+    calls: callsOf(rows).map((call, index) => Object.assign(call, { id: idAt(rows.calls, index * callWidth) })),
   };
 }
 

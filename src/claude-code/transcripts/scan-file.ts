@@ -7,9 +7,12 @@ export type ScanJob = { path: string; nested: boolean; earlier: Scan | undefined
 
 export type ScanResult = { scan: Scan; agent: string | undefined } | { failure: string };
 
-export function scanFile({ path, nested, earlier }: ScanJob): ScanResult {
+export function scanFile({ path, nested, earlier }: ScanJob, skims = true): ScanResult {
   try {
-    return { scan: scanTranscript(path, { earlier, skim: skimLine }), agent: nested ? agentTypeOf(path) : undefined };
+    return {
+      scan: scanTranscript(path, { earlier, skim: skims ? skimLine : undefined }),
+      agent: nested ? agentTypeOf(path) : undefined,
+    };
   } catch (error) {
     return { failure: codeOf(error) ?? 'unreadable' };
   }

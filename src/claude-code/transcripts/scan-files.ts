@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { workerFile } from '../../system/worker-file.ts';
 import { scanFile, takeJobs, type ScanJob, type ScanResult } from './scan-file.ts';
+import { skimAboveBytes } from './scan/skim-line.ts';
 
 /** Starting a thread and warming it up takes about as long as reading this much. */
 const bytesPerThread = 80e6;
@@ -9,7 +10,7 @@ const maxThreads = 4;
 /** Scans files on as many cores as their size is worth. Give the largest first. */
 export async function scanFiles(jobs: ScanJob[], bytes: number): Promise<ScanResult[]> {
   const threads = Math.min(availableParallelism(), maxThreads, jobs.length, Math.floor(bytes / bytesPerThread));
-  if (threads < 2) return jobs.map(scanFile);
+  if (threads < 2) return jobs.map((job) => scanFile(job, bytes > skimAboveBytes));
   const [{ Worker }, { setInlining }] = await Promise.all([import('node:worker_threads'), import('./set-inlining.ts')]);
   const results = new Map<number, ScanResult>();
   const next = new Int32Array(new SharedArrayBuffer(4));

@@ -51,8 +51,9 @@ export function readLine(
   if (!record) return skipLine(reader, bytes.subarray(start, end));
   reader.records++;
   const { type } = record;
-  if (type === 'assistant') readAssistant(draftOf(reader, record.isSidechain), record);
-  else if (type === 'user') readUser(draftOf(reader, record.isSidechain), record);
+  reader.key = keyOf(reader, record.isSidechain);
+  if (type === 'assistant') readAssistant(draftFor(reader), record);
+  else if (type === 'user') readUser(draftFor(reader), record);
   else if (!readOther(reader, record, [start + shift, end + shift])) {
     // A later version may keep calls in a kind of record that is new to us.
     salvage(reader, bytes.subarray(start, end));
@@ -62,7 +63,7 @@ export function readLine(
 
 /** Whether the results on a line would be read. */
 export function wantsResults(reader: LineReader, isSidechain: unknown): boolean {
-  return awaitsResults(draftOf(reader, isSidechain));
+  return awaitsResults(draftFor(reader, keyOf(reader, isSidechain)));
 }
 
 /** Counts a line as skipped, keeping only the calls that can be made out on it. */
@@ -74,13 +75,12 @@ export function skipLine(reader: LineReader, text: Buffer): void {
 
 /** False for an unknown kind of record. */
 function readOther(reader: LineReader, record: JsonObject, extent: Extent): boolean {
-  const { type, isSidechain } = record;
+  const { type } = record;
   if (type === 'progress') readProgress(reader, record);
-  else if (type === 'attachment') readAttachment(draftOf(reader, isSidechain), record, extent);
-  else if (type === 'api-request-shape') readShape(draftOf(reader, isSidechain), record, extent);
-  else if (type === 'api-request-route')
-    draftOf(reader, isSidechain).notes.provider = nameOf(record.provider) || undefined;
-  else if (type === 'system') draftOf(reader, isSidechain).notes.compacted ||= record.subtype === 'compact_boundary';
+  else if (type === 'attachment') readAttachment(draftFor(reader), record, extent);
+  else if (type === 'api-request-shape') readShape(draftFor(reader), record, extent);
+  else if (type === 'api-request-route') draftFor(reader).notes.provider = nameOf(record.provider) || undefined;
+  else if (type === 'system') draftFor(reader).notes.compacted ||= record.subtype === 'compact_boundary';
   else return ignoredTypes.has(type as string);
   return true;
 }
@@ -96,22 +96,21 @@ function readProgress(reader: LineReader, { data, timestamp }: JsonObject): void
 function readContext(reader: LineReader, { cwd, version }: JsonObject): void {
   const folder = nameOf(cwd);
   if (folder && reader.folders.length < 8 && !reader.folders.includes(folder)) reader.folders.push(folder);
-  if (typeof version === 'string') draftFor(reader, reader.key).notes.version = nameOf(version);
+  if (typeof version === 'string') draftFor(reader).notes.version = nameOf(version);
 }
 
 /** A line that does not say whose it is belongs with the one before it. */
-function draftOf(reader: LineReader, isSidechain: unknown): Draft {
-  if (isSidechain !== undefined) reader.key = isSidechain === true ? 'agent' : '';
-  return draftFor(reader, reader.key);
+function keyOf(reader: LineReader, isSidechain: unknown): string {
+  return isSidechain === undefined ? reader.key : isSidechain === true ? 'agent' : '';
 }
 
 function salvage(reader: LineReader, text: Buffer): void {
   if (!text.includes('tool_use"') && !text.includes('<command-name>')) return;
-  const draft = draftFor(reader, reader.key);
+  const draft = draftFor(reader);
   for (const [, tool, server] of text.toString().matchAll(calledName))
     addTrace(draft, 'unclear', tool ?? wirePrefix(server!), timeOf(draft));
 }
 
-function draftFor({ drafts, fallbackTime }: LineReader, key: string): Draft {
-  return drafts.get(key) ?? drafts.set(key, openDraft(key, fallbackTime)).get(key)!;
+function draftFor(reader: LineReader, key = reader.key): Draft {
+  return reader.drafts.get(key) ?? reader.drafts.set(key, openDraft(key, reader.fallbackTime)).get(key)!;
 }

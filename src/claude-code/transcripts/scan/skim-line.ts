@@ -5,6 +5,9 @@ import { wantsResults, type LineReader } from './line-reader.ts';
 import { skimResult, skimTools } from './skim-long.ts';
 import { ignoredTypes, readAttachments, inputKindOf } from './wanted.ts';
 
+/** For less than this, compiling the patterns takes longer than they save. */
+export const skimAboveBytes = 1e6;
+
 const headBytes = 768;
 /** A line up to this long is likely a response, so it is decoded in one step. */
 const shortBytes = 3072;
@@ -25,16 +28,18 @@ export function skimLine(reader: LineReader, bytes: Buffer, start: number, end: 
   const at = opening.lastIndex;
   const isSidechain = opened[1] === undefined ? undefined : opened[1] === 'true';
   const type = opened[2];
+  if (type !== undefined && ignoredTypes.has(type)) return { type, isSidechain };
+  if (type === 'api-request-shape') {
+    const tools = skimTools(bytes.subarray(start, end));
+    return tools.length > 0 ? { type, isSidechain, shape: { tools } } : undefined;
+  }
+  // Every turn says near its start whose it is.
+  if (isSidechain === undefined) return undefined;
   if (type === 'user') {
     if (!matchAt(results, head, at)) return undefined;
     if (!wantsResults(reader, isSidechain)) return { type, isSidechain };
     const result = skimResult(bytes.subarray(start + at, end));
     return result && { type, isSidechain, message: { content: [result] } };
-  }
-  if (type !== undefined && ignoredTypes.has(type)) return { type };
-  if (type === 'api-request-shape') {
-    const tools = skimTools(bytes.subarray(start, end));
-    return tools.length > 0 ? { type, isSidechain, shape: { tools } } : undefined;
   }
   if (head.startsWith('"message"', at)) {
     if (end - start > longestResponse) return undefined;
@@ -43,7 +48,7 @@ export function skimLine(reader: LineReader, bytes: Buffer, start: number, end: 
   }
   const inner = matchAt(innerType, head, at);
   if (inner?.[1] === 'attachment' && !readAttachments.has(inner[2]!)) return { type: 'attachment', isSidechain };
-  return type === 'progress' && /^(bash|hook|mcp)_progress$/.test(inner?.[2] ?? '') ? { type } : undefined;
+  return type === 'progress' && /^(bash|hook|mcp)_progress$/.test(inner?.[2] ?? '') ? { type, isSidechain } : undefined;
 }
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -52,11 +57,7 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
 }
 
 /** Indexed, not destructured: this runs for every response, mostly before it has been compiled. */
-function responseOf(
-  match: RegExpExecArray,
-  type: string | undefined,
-  isSidechain: boolean | undefined,
-): JsonObject | undefined {
+function responseOf(match: RegExpExecArray, type: string | undefined, isSidechain: boolean): JsonObject | undefined {
   const name = match[6];
   if ((match[15] ?? type) !== 'assistant' || match[2] === '') return undefined;
   const kind = name === undefined ? undefined : inputKindOf(name);
