@@ -48,7 +48,7 @@ function shown(value: unknown, path: string[]): string[] {
   const safe = masked(value, path);
   const line = JSON.stringify(safe);
   if (line.length <= 72 || !isJsonObject(safe)) return [line];
-  return Object.entries(safe).map(([key, item]) => `${JSON.stringify(key)}: ${JSON.stringify(item)}`);
+  return ['{', ...Object.entries(safe).map(([key, item]) => `  ${JSON.stringify(key)}: ${JSON.stringify(item)}`), '}'];
 }
 
 const harmless = /^(?:true|false|yes|no|on|off|auto(?::\d+%?)?|\d{0,4}|(?:\w+ )?\$\{[\w:-]+?(?::-)?\})$/i;
