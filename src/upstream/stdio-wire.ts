@@ -8,6 +8,7 @@ import { within } from '../system/within.ts';
 import { parseExact, writeExact } from './protocol/exact-json.ts';
 import { maxMessageBytes } from './protocol/limits.ts';
 import { idAtEnds, lineWriter, readLines } from './protocol/lines.ts';
+import { parseKeeping } from './protocol/long-strings.ts';
 import { isMessage } from './protocol/rpc.ts';
 import type { Wire, WireEvents } from './wire.ts';
 
@@ -32,6 +33,7 @@ export async function openStdioWire(host: Host, config: StdioServer, events: Wir
       if (id === undefined) events.closed(error);
       else events.lost(id, error);
     },
+    (bytes) => deliver(bytes, events),
   );
 
   // A stack trace ends in frames and a version; the line that names the error says more.
@@ -58,12 +60,12 @@ export async function openStdioWire(host: Host, config: StdioServer, events: Wir
   return { send: (message) => write(writeExact(message)), close: stop };
 }
 
-function deliver(line: string, events: WireEvents): void {
+function deliver(line: string | Buffer, events: WireEvents): void {
   let parsed: unknown;
   try {
-    parsed = parseExact(line);
+    parsed = typeof line === 'string' ? parseExact(line) : parseKeeping(line);
   } catch {
-    if (line.trim() === '') return;
+    if (String(line).trim() === '') return;
   }
   for (const message of Array.isArray(parsed) ? parsed : [parsed]) {
     if (isMessage(message)) events.message(message);

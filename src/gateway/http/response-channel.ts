@@ -9,7 +9,7 @@ const streamHeaders = { 'content-type': 'text/event-stream', 'cache-control': 'n
 export function sendJson(
   response: ServerResponse,
   status: number,
-  body: string,
+  body: string | Buffer,
   headers?: Record<string, string>,
 ): void {
   const length = Buffer.byteLength(body);
@@ -37,7 +37,7 @@ export class ResponseChannel implements Channel {
   }
 
   send(message: Message): boolean {
-    return this.write(`event: message\ndata: ${writeMessage(message)}\n\n`);
+    return this.write(`event: message\ndata: ${String(writeMessage(message))}\n\n`);
   }
 
   end(answer?: Message, status?: number): void {

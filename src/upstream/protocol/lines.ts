@@ -1,13 +1,18 @@
 import type { Readable, Writable } from 'node:stream';
 
 const newline = 10;
+const longLineBytes = 32_768;
 
-/** Calls `onLine` for each line. One that passes `maxBytes` is dropped as it arrives, and `onOverflow` gets its ends. */
+/**
+ * Calls `onLine` for each line. One that passes `maxBytes` is dropped as it arrives, and `onOverflow` gets its ends.
+ * `onLongLine` can take a long one undecoded.
+ */
 export function readLines(
   stream: Readable,
   maxBytes: number,
   onLine: (line: string) => void,
   onOverflow: (head: string, tail: string) => void = () => {},
+  onLongLine: (bytes: Buffer) => void = (bytes) => onLine(bytes.toString()),
 ): void {
   let parts: Buffer[] = [];
   let size = 0;
@@ -21,12 +26,13 @@ export function readLines(
     parts = [];
     size = 0;
     if (overflowed) onOverflow(bytes.subarray(0, 200).toString(), bytes.subarray(-200).toString());
+    else if (bytes.length >= longLineBytes) onLongLine(bytes);
     else onLine(bytes.toString());
   };
   stream.on('data', (chunk: Buffer) => {
     let start = 0;
     for (let end = chunk.indexOf(newline); end >= 0; end = chunk.indexOf(newline, start)) {
-      if (size === 0 && end - start <= maxBytes) onLine(chunk.toString('utf8', start, end));
+      if (size === 0 && end - start < Math.min(maxBytes, longLineBytes)) onLine(chunk.toString('utf8', start, end));
       else {
         add(chunk.subarray(start, end));
         finish();
@@ -39,7 +45,7 @@ export function readLines(
 }
 
 /** Writes lines, joining those of one turn of the event loop into one system call. */
-export function lineWriter(stream: Writable): (line: string) => void {
+export function lineWriter(stream: Writable): (line: string | Buffer) => void {
   let waiting = '';
   const flush = () => {
     stream.write(waiting);
@@ -47,7 +53,12 @@ export function lineWriter(stream: Writable): (line: string) => void {
   };
   return (line) => {
     if (waiting === '') process.nextTick(flush);
-    waiting += `${line}\n`;
+    if (typeof line === 'string') waiting += line;
+    else {
+      if (waiting !== '') flush();
+      stream.write(line);
+    }
+    waiting += '\n';
   };
 }
 
