@@ -8,6 +8,7 @@ import type { NamedTool } from './named-tool.ts';
 import { callTools, searchTool } from './own-tools.ts';
 import { resultSchemaKey } from './result-schema.ts';
 import type { Tool } from './tool.ts';
+import { wellFormedTool } from './well-formed.ts';
 
 export type Mode = 'direct' | 'search';
 
@@ -92,12 +93,10 @@ function isForModel({ _meta }: Tool): boolean {
 }
 
 function definitionOf({ name, tool, spellings, readOnly }: OfferedTool, { compact, pin, keepAside }: Exposure): Tool {
-  const definition = { ...(compact ? compactTool(tool) : tool), name };
-  // One schema that does not say it is an object makes some clients refuse the whole list.
-  if (tool.inputSchema.type === undefined) definition.inputSchema = { ...definition.inputSchema, type: 'object' };
+  const definition = { ...wellFormedTool(compact ? compactTool(tool) : tool), name };
   if (tool._meta?.[resultSchemaKey]) definition._meta = { ...tool._meta, [resultSchemaKey]: undefined };
   if (matchesSpelling(keepAside, spellings)) definition.outputSchema = undefined;
-  if (readOnly) definition.annotations = { ...tool.annotations, readOnlyHint: true };
+  if (readOnly) definition.annotations = { ...definition.annotations, readOnlyHint: true };
   return matchesSpelling(pin, spellings) ? alwaysLoaded(definition) : definition;
 }
 

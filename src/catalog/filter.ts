@@ -1,5 +1,7 @@
 import { safeName } from './expose-names.ts';
-import { matchesAny } from './pattern.ts';
+import { matchesPattern } from './pattern.ts';
+
+const wireStart = 'mcp__';
 
 /** One level of narrowing, such as a profile or a key. An absent list narrows nothing; an empty one lets nothing by. */
 export type Filter = {
@@ -27,7 +29,10 @@ export function mayPass(filters: readonly Filter[], server: string, prefix: bool
   const couldMatch = (pattern: string): boolean => {
     const [head = ''] = pattern.split('*');
     // A long name is cut short, and a name without a prefix can be anything.
-    return !prefix || server.length > 50 || starts.some((start) => start.startsWith(head) || head.startsWith(start));
+    if (!prefix || server.length > 50) return true;
+    return [...starts, ...starts.map((start) => wireStart + start)].some(
+      (start) => start.startsWith(head) || head.startsWith(start),
+    );
   };
   return filters.every(
     ({ servers, allow, deny, anyOf }) =>
@@ -39,5 +44,11 @@ export function mayPass(filters: readonly Filter[], server: string, prefix: bool
 }
 
 export function matchesSpelling(patterns: readonly string[] | undefined, spellings: readonly string[]): boolean {
-  return patterns !== undefined && spellings.some((spelling) => matchesAny(patterns, spelling));
+  return patterns !== undefined && patterns.some((pattern) => spellings.some((name) => covers(pattern, name)));
+}
+
+/** People copy `mcp__server__tool` from Claude Code's rules. A shorter pattern is about a server named "mcp". */
+function covers(pattern: string, name: string): boolean {
+  const isWirePattern = pattern.startsWith(wireStart) && pattern.includes('__', wireStart.length);
+  return matchesPattern(pattern, name) || (isWirePattern && matchesPattern(pattern, wireStart + name));
 }

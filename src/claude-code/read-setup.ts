@@ -13,7 +13,7 @@ import { itemsOf, readGlobalConfig, readSettings, settingOf } from './settings/r
 import { isOn, resolveEnv, valuesOf } from './settings/resolve-env.ts';
 import { providerOf, resolveModel } from './settings/resolve-model.ts';
 import { trustOf } from './settings/trust.ts';
-import type { ClaudeVersion, Flags, PermissionRule, Permissions, Setup } from './setup.ts';
+import type { ClaudeVersion, Flags, PermissionRule, Permissions, Setup, SetupFile } from './setup.ts';
 import { behaviourOf, NEWEST_VERSION } from './versions.ts';
 import { wirePrefix } from './wire-name.ts';
 
@@ -80,14 +80,16 @@ export function readSetup(host: Host, options: SetupOptions = {}): Setup {
 }
 
 /** Only the permission rules, for callers that must notice a change. A project's `allow` needs trust, as in Claude Code. */
-export function readPermissions(host: Host): Permissions & { files: string[] } {
+export function readPermissions(host: Host, flags: Flags = {}): Permissions & { files: SetupFile[] } {
   const behaviour = behaviourOf(NEWEST_VERSION);
   const files = configFiles();
   const paths = findPaths(host, behaviour);
-  const layers = readSettings(files, paths, behaviour, {});
+  const layers = readSettings(files, paths, behaviour, flags);
   const global = files.read(paths.globalConfig, 'global', 'global');
   const own = new Set(trustOf(host, { paths, global, layers }, false).layers.map((layer) => layer.source));
-  const rules = readRules(layers, {}).filter((rule) => rule.behaviour !== 'allow' || own.has(rule.source));
+  const rules = readRules(layers, flags).filter(
+    ({ behaviour: kind, source }) => kind !== 'allow' || source === 'flag' || own.has(source),
+  );
   // A server that an administrator bans must not live on behind the gateway.
   const banned = itemsOf(layers, 'deniedMcpServers').flatMap(({ value, origin }): PermissionRule[] => {
     const { serverName } = objectOf(value);
@@ -97,7 +99,7 @@ export function readPermissions(host: Host): Permissions & { files: string[] } {
   return {
     rules: [...rules, ...banned],
     globsRemoveTools: behaviour.globsRemoveTools,
-    files: files.list.map(({ file }) => file),
+    files: files.list,
   };
 }
 

@@ -99,6 +99,7 @@ export type Flags = {
   mcpConfig?: string[];
   strictMcpConfig?: boolean;
   pluginDirs?: string[];
+  allowedTools?: string[];
   disallowedTools?: string[];
   tools?: string[];
   agent?: string;

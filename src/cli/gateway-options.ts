@@ -29,7 +29,7 @@ export function addGatewayOptions(command: Command): Command {
 export async function openGateway(
   host: Host,
   flags: GatewayFlags,
-  { extensions = [], isPersonal, report = (line) => notify(`mcptare: ${line}`) }: GatewayOptions = {},
+  { extensions = [], isPersonal, report = reportOnStderr }: GatewayOptions = {},
 ): Promise<Gateway> {
   const settings = await readSettings(host, flags);
   // A client's own file may list the gateway among its servers, which would start itself without end.
@@ -52,4 +52,9 @@ export async function openGateway(
   const codeMode = createCodeMode(() => gateway.settings, isPersonal ? host : undefined);
   const gateway: Gateway = open(isPersonal ? withFamiliarTools(host, settings) : settings, [...extensions, codeMode]);
   return gateway;
+}
+
+/** A talkative server must not fill the memory of a gateway whose client reads no log. */
+function reportOnStderr(line: string): void {
+  if (process.stderr.writableLength < 2 ** 20) notify(`mcptare: ${line}`);
 }

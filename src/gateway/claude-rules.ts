@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import type { OfferedTool } from '../catalog/expose.ts';
 import { permissionOf } from '../claude-code/permission-of.ts';
 import { readPermissions } from '../claude-code/read-setup.ts';
+import { parentFlags } from '../claude-code/settings/launch-flags.ts';
 import type { Permissions } from '../claude-code/setup.ts';
 import { wireName } from '../claude-code/wire-name.ts';
 import type { Host } from '../system/host.ts';
@@ -14,20 +15,35 @@ export type Rules = (tool: OfferedTool, route?: Route) => 'deny' | 'ask' | 'allo
 const rereadMs = 1000;
 
 /** Gives Claude Code's rules as they stand now: the same function for as long as they are the same. */
-export function watchClaudeRules(host: Host): () => Rules {
-  let [files, stamp, text, readAt] = [[] as string[], '', '', -Infinity];
-  let rules: Rules;
+export function watchClaudeRules(host: Host, isParent: boolean): () => Rules {
+  const flags = isParent ? parentFlags(host.platform) : {};
+  let permissions = readPermissions(host, flags);
+  let rules = rulesOf(permissions);
+  let [stamp, readAt] = ['', -Infinity];
   return () => {
     // Taken before the reading, so that an edit during it is noticed next time.
-    const now = files.map(stampOf).join();
+    const now = permissions.files.map(({ file }) => stampOf(file)).join();
     if (now === stamp && performance.now() - readAt < rereadMs) return rules;
-    const permissions = readPermissions(host);
-    [files, stamp, readAt] = [permissions.files, now, performance.now()];
-    const current = JSON.stringify(permissions.rules.map(({ behaviour, rule }) => [behaviour, rule]));
-    if (current !== text) [text, rules] = [current, rulesOf(permissions)];
+    [stamp, readAt] = [now, performance.now()];
+    const earlier = permissions;
+    try {
+      permissions = readPermissions(host, flags);
+    } catch {
+      // The project's folder has gone. The rules last read still hold.
+      return rules;
+    }
+    // A file that is half saved, or broken by an edit, must not lift what it forbade.
+    const broken = permissions.files.filter(({ state }) => state === 'void').map(({ file }) => file);
+    permissions.rules.push(
+      ...earlier.rules.filter(({ behaviour, file }) => behaviour !== 'allow' && broken.includes(file!)),
+    );
+    if (textOf(permissions) !== textOf(earlier)) rules = rulesOf(permissions);
     return rules;
   };
 }
+
+const textOf = ({ rules }: Permissions): string =>
+  JSON.stringify(rules.map(({ behaviour, rule }) => [behaviour, rule]));
 
 function stampOf(file: string): string {
   try {

@@ -7,15 +7,16 @@ import type { ModeChooser } from './views.ts';
 /** What the gateway does differently for the client in front of it. The rest is set once `ready` resolves. */
 export type ClientProfile = { ready: Promise<unknown>; rules?: () => Rules; chooser?: ModeChooser };
 
-export type ClientIdentity = { name: ClientName | undefined; version?: string };
+/** `isParent`: it has said who it is on standard input, so it is what started this process. */
+export type ClientIdentity = { name: ClientName | undefined; version?: string; isParent?: boolean };
 
 export function clientProfile(
   host: Host,
-  { name, version }: ClientIdentity,
+  { name, version, isParent = false }: ClientIdentity,
   { chooses, use }: { chooses: boolean; use?: PastUse },
 ): ClientProfile {
   const loadRules = async () => {
-    profile.rules = (await import('./claude-rules.ts')).watchClaudeRules(host);
+    profile.rules = (await import('./claude-rules.ts')).watchClaudeRules(host, isParent);
   };
   const loadChooser = async () => {
     profile.chooser = await (await import('./mode-chooser.ts')).modeChooser(host, name, version, use?.rates);

@@ -39,6 +39,8 @@ export class Gateway {
   views!: Views;
   /** Requests that are being answered. */
   running = 0;
+  /** Whether any client has listed or called its tools. */
+  wasUsed = false;
   readonly #tenants = new Map<string, Tenant[]>();
   readonly #personalUse: PastUse | undefined;
   readonly #reported = new Set<string>();
@@ -59,7 +61,7 @@ export class Gateway {
     // A gateway for many can be reconfigured to `auto` while it runs.
     return (this.#client ??= clientProfile(
       this.host,
-      { name: this.settings.client ?? this.#met?.name, version: this.#met?.version },
+      { ...this.#met, name: this.settings.client ?? this.#met?.name },
       { chooses: this.settings.mode === 'auto' || !this.#personalUse, use: this.#personalUse },
     ));
   }
@@ -82,7 +84,11 @@ export class Gateway {
     if (!this.#personalUse || this.#met || !isJsonObject(clientInfo)) return;
     this.#met = { name: undefined };
     if (clientInfo.name !== 'claude-code') return;
-    this.#met = { name: 'claude-code', version: /^\d+\.\d+\.\d+/.exec(String(clientInfo.version))?.[0] };
+    this.#met = {
+      name: 'claude-code',
+      isParent: true,
+      version: /^\d+\.\d+\.\d+/.exec(String(clientInfo.version))?.[0],
+    };
     this.#client = undefined;
     for (const tenant of [...this.#tenants.values()].flat()) tenant.reconfigured();
   }
@@ -115,15 +121,17 @@ export class Gateway {
     await Promise.all(tenants.map((tenant) => this.pool.release(tenant)));
   }
 
-  /** Waits for the requests that are being answered, for at most `limitMs`. */
+  /** Waits for the requests that are being answered, for at most `limitMs` after the first lists are in. */
   async drain(limitMs: number): Promise<void> {
+    if (this.running > 0) await Promise.all([...this.#tenants.values()].flat().map((tenant) => tenant.prepared()));
     const deadline = performance.now() + limitMs;
     while (this.running > 0 && performance.now() < deadline) await sleep(10);
   }
 
   async close(): Promise<void> {
     clearInterval(this.#sweeper);
-    if (this.#met) this.#personalUse?.save();
+    // A client may start the gateway only to find its era, which is no conversation.
+    if (this.wasUsed) this.#personalUse?.save();
     await Promise.all([this.pool.close(), ...[...this.#tenants.keys()].map((owner) => this.endCaller(owner))]);
     for (const extension of this.extensions) await extension.close?.();
   }

@@ -33,7 +33,7 @@ export class RequestContext implements Context {
   }
 
   async search(query: string, limit: number): Promise<OfferedTool[]> {
-    await this.tenant.catchUp();
+    await this.tenant.catchUp('tools');
     return (await this.view.index()).search(query, { limit, prior: ({ name }) => this.tenant.use.callsOf(name) });
   }
 

@@ -4,8 +4,9 @@ import type { JsonObject } from '../catalog/json.ts';
 import { within } from '../system/within.ts';
 import type { Announcement } from '../upstream/negotiate.ts';
 import type { Cancellation } from '../upstream/protocol/cancellation.ts';
+import type { ListKind } from '../upstream/protocol/revisions.ts';
 import type { Reply } from '../upstream/protocol/rpc.ts';
-import type { Upstream } from '../upstream/upstream.ts';
+import { slowServerMs, type Upstream } from '../upstream/upstream.ts';
 import type { Grant } from './caller.ts';
 import type { Rules } from './claude-rules.ts';
 import type { Approvals } from './extension.ts';
@@ -18,9 +19,6 @@ import { keyOf, recall } from './views.ts';
 
 /** What the tenant holds for one of the grants that its caller has come with. */
 type Outlook = { preparing?: Promise<void>; isPrepared?: boolean; mode?: Mode; view?: View; listed?: View };
-
-/** A start waits this long for servers whose catalog is not cached. The rest are announced when they arrive. */
-export const slowServerMs = 3000;
 
 /** All that the gateway holds for one caller with one kind of client: its servers, its views and who listens to it. */
 export class Tenant implements Holder {
@@ -58,9 +56,13 @@ export class Tenant implements Holder {
   }
 
   /** Waits for lists that servers have said are out of date. */
-  async catchUp(): Promise<void> {
-    const pending = [...this.upstreams.values()].flatMap(({ relisting }) => relisting.pending ?? []);
-    if (pending.length > 0) await within(slowServerMs, Promise.all(pending));
+  async catchUp(kind: ListKind): Promise<void> {
+    await Promise.all([...this.upstreams.values()].map(({ relisting }) => relisting.pending(kind)));
+  }
+
+  /** Resolves when no request is still waiting for the first lists. */
+  async prepared(): Promise<void> {
+    await Promise.all([...this.#outlooks.values()].map(({ preparing }) => preparing));
   }
 
   view(grant: Grant): View {
@@ -134,6 +136,8 @@ export class Tenant implements Holder {
     const view = views.get(request, mode, mode === 'direct' ? mostUsed(this.use) : []);
     for (const [name, servers] of view.surface.collisions)
       this.#gateway.reportOnce(`${name} is not offered, as it is a name of ${servers.join(' and of ')}`);
+    for (const pattern of views.idlePatterns(catalogs))
+      this.#gateway.reportOnce(`the pattern ${pattern} matches no tool`);
     return view;
   }
 }

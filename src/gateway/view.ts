@@ -4,6 +4,7 @@ import { expose, type Exposure, type OfferedTool, type Surface } from '../catalo
 import { mayPass, passes } from '../catalog/filter.ts';
 import type { JsonObject } from '../catalog/json.ts';
 import type { SearchIndex } from '../catalog/search/search-index.ts';
+import { wellFormed } from '../catalog/well-formed.ts';
 import type { ListKind } from '../upstream/protocol/revisions.ts';
 
 type Prompt = JsonObject & { name: string };
@@ -56,7 +57,7 @@ export function createView(all: ReadonlyMap<string, Catalog | undefined>, exposu
           if (!offersResource(server, own)) return [];
           const address = taken.has(own) ? wrapUri(server, own) : own;
           taken.add(own);
-          return { server, address, item: { ...item, [key]: address } };
+          return { server, address, item: { ...wellFormed(item), [key]: address } };
         }),
       );
     });

@@ -1,4 +1,6 @@
 import type { Catalog } from '../catalog/catalog.ts';
+import { nameAll } from '../catalog/expose-names.ts';
+import { matchesSpelling } from '../catalog/filter.ts';
 import type { Exposure, Mode, OfferedTool } from '../catalog/expose.ts';
 import { keepsTool } from '../config/servers-file.ts';
 import type { ModeChoice } from '../cost/choose-mode.ts';
@@ -28,6 +30,7 @@ export class Views {
   readonly #choices = new Map<string, ModeChoice>();
   readonly #ids = new WeakMap<object, number>();
   #lastId = 0;
+  #arePatternsChecked = false;
 
   constructor(settings: Settings) {
     this.#settings = settings;
@@ -43,6 +46,19 @@ export class Views {
       const exposure = this.#exposureOf(request);
       return createView(request.catalogs, { ...exposure, mode, pin: [...exposure.pin, ...pins] });
     });
+  }
+
+  /** A mistyped `deny` would silently deny nothing. They are looked for once, when every catalog is known. */
+  idlePatterns(catalogs: Catalogs): string[] {
+    const { exposure, approve } = this.#settings;
+    const patterns = [...exposure.filters.flatMap(({ allow = [], deny = [] }) => [...allow, ...deny]), ...approve];
+    if (this.#arePatternsChecked || patterns.length === 0 || [...catalogs.values()].includes(undefined)) return [];
+    this.#arePatternsChecked = true;
+    const tools = nameAll(
+      [...catalogs].map(([server, catalog]) => [server, catalog!.tools] as const),
+      exposure.prefix,
+    );
+    return patterns.filter((pattern) => !tools.some(({ spellings }) => matchesSpelling([pattern], spellings)));
   }
 
   #exposureOf({ grant, rules }: ViewRequest) {

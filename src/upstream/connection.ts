@@ -24,7 +24,10 @@ export type ConnectionEvents = {
 
 export type RequestOptions = { exchange?: Exchange; cancellation?: Cancellation; headers?: Record<string, string> };
 
+export type Waiting = { exchange: Exchange; sentAt: number };
+
 type Pending = {
+  sentAt: number;
   resolve(reply: Reply): void;
   reject(error: McptareError): void;
   exchange?: Exchange;
@@ -69,7 +72,7 @@ export class Connection {
         progressToken === undefined ? params : { ...params, _meta: { ...metaOf(params), progressToken: id } };
       this.#send({ jsonrpc: '2.0', id, method, params: sent }, headers);
       const stopListening = cancellation?.listen(() => this.#cancel(id));
-      this.#pending.set(id, { resolve, reject, exchange, progressToken, stopListening });
+      this.#pending.set(id, { sentAt: performance.now(), resolve, reject, exchange, progressToken, stopListening });
     });
   }
 
@@ -82,8 +85,8 @@ export class Connection {
   }
 
   /** The clients that wait for an answer, the longest waiting first. */
-  waiting(): Exchange[] {
-    return [...this.#pending.values()].flatMap(({ exchange }) => exchange ?? []);
+  waiting(): Waiting[] {
+    return [...this.#pending.values()].flatMap(({ exchange, sentAt }) => (exchange ? { exchange, sentAt } : []));
   }
 
   /** A server's own words as one short line without secrets. */

@@ -112,7 +112,7 @@ function faultOf(cause: unknown, inSession = false): McptareError {
   ) {
     return new McptareError('needs-auth', `needs sign-in${status ? ` (HTTP ${status})` : ''}`);
   }
-  if (inSession && (status === 404 || (status === 400 && /session/i.test(String(text))))) {
+  if (inSession && (status === 404 || (status === 400 && /session|not initialized/i.test(String(text))))) {
     return new McptareError('session-expired', 'has forgotten its session');
   }
   if (typeof status === 'number') {

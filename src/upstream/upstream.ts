@@ -26,6 +26,8 @@ export type UpstreamOptions = Pick<LiveEvents, 'askOutsideCall' | 'notification'
   report(line: string): void;
 };
 
+/** A start waits this long for a server with no cached catalog, which with its own time makes under three seconds. */
+export const slowServerMs = 2700;
 /** A call waits out a back-off this short, and is refused during a longer one. */
 const longestWaitMs = 2000;
 /** After this many failures in a row, a server whose tools are known is left down until it is called. */
@@ -47,6 +49,7 @@ export class Upstream {
   readonly #backOff = new BackOff();
   readonly #arriving = new Set<Exchange>();
   readonly #subscribed = new Map<string, number>();
+  readonly #abandoned = new Set<LiveServer>();
   #era: Era;
   #isStale: boolean;
   #opening: LiveServer | undefined;
@@ -80,7 +83,7 @@ export class Upstream {
   prepare(): Promise<unknown> | undefined {
     if (this.#isStale && !this.fault) this.start().catch(() => {});
     this.#isStale = false;
-    return this.catalog || this.fault ? undefined : this.#starting?.catch(() => {});
+    return this.catalog || this.fault || this.#options.store.wasSilent() ? undefined : this.#starting?.catch(() => {});
   }
 
   /** Resolves when it can take a call, and `catalog` is the running server's own. */
@@ -109,7 +112,7 @@ export class Upstream {
     exchange: Exchange,
     headers?: Record<string, string>,
   ): Promise<Reply> {
-    const live = this.live ?? (await this.ready(exchange));
+    const live = this.isReady ? this.live! : await this.ready(exchange);
     this.#busy++;
     this.relisting.wasCalled = true;
     try {
@@ -117,9 +120,11 @@ export class Upstream {
       this.#backOff.failures = 0;
       return reply;
     } catch (error) {
-      if (codeOf(error) !== 'session-expired') throw error;
+      const code = codeOf(error);
+      // A new connection asks the headers helper again.
+      if (code === 'session-expired' || code === 'needs-auth') this.#abandon(live);
+      if (code !== 'session-expired') throw error;
       // The server refused the session, so the call has not run, and only then is it sent again.
-      if (this.live === live) void this.stop(error as McptareError);
       return await (await this.ready(exchange)).request(method, params, exchange, headers);
     } finally {
       this.#release();
@@ -151,16 +156,19 @@ export class Upstream {
   }
 
   /** Ends this run. The next call starts another. */
-  async stop(reason?: McptareError): Promise<void> {
+  async stop(): Promise<void> {
     const live = this.live ?? this.#opening;
     this.live = undefined;
     this.#backOff.cancel();
     this.#options.room.leave(this);
-    await live?.connection.close(reason);
+    await live?.connection.close();
   }
 
   close(): Promise<void> {
     this.#isClosed = true;
+    for (const { connection } of this.#abandoned) void connection.close();
+    if (this.#starting && !this.catalog && Date.now() - this.#startedAt >= slowServerMs)
+      this.#options.store.markSilent();
     return this.stop();
   }
 
@@ -168,6 +176,15 @@ export class Upstream {
   async retire(): Promise<void> {
     while (this.#busy > 0 && !this.#isClosed) await sleep(50, undefined, { ref: false });
     await this.close();
+  }
+
+  /** Its other calls get their own answers first: they may have run, and must not be taken for refused. */
+  #abandon(live: LiveServer): void {
+    if (this.live !== live) return;
+    this.live = undefined;
+    this.#options.room.leave(this);
+    this.#abandoned.add(live);
+    void live.closeWhenIdle().then(() => this.#abandoned.delete(live));
   }
 
   #release(): void {
@@ -232,6 +249,7 @@ export class Upstream {
     if (error.message !== this.fault?.message) this.#options.report(error.message);
     this.fault = error;
     this.#backOff.fail();
+    if (error.code === 'timeout' && !this.catalog) this.#options.store.markSilent();
     if (this.catalog && (this.#backOff.failures > mostRestarts || error.code === 'busy')) return;
     this.#backOff.schedule(() => this.start().catch(() => {}));
   }

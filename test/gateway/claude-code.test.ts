@@ -3,7 +3,7 @@ import { findModel } from '../../src/cost/model.ts';
 import { loadCounter } from '../../src/counting/load-counter.ts';
 import { captureClaude, offeredTools } from '../support/capture-api.mjs';
 import { converse, largeStack, tokensOf, use } from '../support/converse.ts';
-import { eventsIn } from '../support/gateway.ts';
+import { eventsIn, toolServer } from '../support/gateway.ts';
 import { lacksShared } from '../support/needs.ts';
 import { catalogServer, faultyServer, referenceServers } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
@@ -35,6 +35,37 @@ describe.skipIf(lacksShared())('the real Claude Code', () => {
     const { results } = await converse(home, servers, ['--mode', 'search', '--read-only', 'a__echo'], script);
     const expected = ['a__echo(', 'ECHO:hi', 'IAM:a', 'not permitted', 'did not approve'];
     expect(results).toEqual(expected.map((text) => expect.stringContaining(text)));
+  });
+
+  test('has the rules of its command line obeyed too', async () => {
+    const home = scratch();
+    const script = ['a__whoami', 'a__wipe', 'a__counter'].map((name) => use('call_write_tool', { name }));
+    const settings = JSON.stringify({ permissions: { deny: ['mcp__a__counter'] } });
+    const claudeArgs = [
+      '--settings',
+      settings,
+      '--disallowed-tools',
+      'Bash(rm *),mcp__a__wipe',
+      '--allowedTools',
+      'mcp__a',
+    ];
+    const { results } = await converse(
+      home,
+      { a: faultyServer('a', home.path('log')) },
+      ['--mode', 'search'],
+      script,
+      claudeArgs,
+    );
+    expect(results).toEqual(['IAM:a', 'not permitted', 'not permitted'].map((text) => expect.stringContaining(text)));
+  });
+
+  test('runs a tool that demands its user unattended neither by name nor through a call tool', async () => {
+    const home = scratch();
+    const tool = { name: 't', inputSchema: { type: 'object' }, _meta: { 'anthropic/requiresUserInteraction': true } };
+    const servers = { a: toolServer([tool]) };
+    const script = [use('a__t'), use('call_tool', { name: 'a__t' })];
+    const { results } = await converse(home, servers, ['--mode', 'search', '--pin', '*', '--read-only', '*'], script);
+    expect(results).toEqual([expect.not.stringContaining('ran t'), expect.stringContaining('did not approve')]);
   });
 
   test('gets 511 tools for at most 700 tokens a request, and a search for at most 1,200', async () => {

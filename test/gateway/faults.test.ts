@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
-import { connect, eventsIn, spawnGateway, stdioGateway } from '../support/gateway.ts';
+import { connect, eventsIn, spawnGateway, stdioGateway, toolServer } from '../support/gateway.ts';
 import { lacksShared } from '../support/needs.ts';
+import { bin } from '../support/paths.mjs';
 import { behindShell, patiently, processesWith } from '../support/processes.ts';
 import { faultyServer } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
@@ -57,6 +58,16 @@ describe.skipIf(lacksShared())('a faulty server', () => {
     expect(await say('a__latecomer')).toBe('OK:latecomer');
     await expect.poll(() => heard.map(({ method }) => method), patiently).toContain('notifications/tools/list_changed');
     expect(count('a spawn')).toBe(1);
+  });
+
+  test('has each question answered when a modern client makes several calls at once', async () => {
+    const { home, servers } = faulty({ a: 'plain' });
+    const answers = { 'elicitation/create': () => ({ action: 'accept', content: { answer: 'yes' } }) };
+    const { say } = await stdioGateway(home, servers, direct, { era: 'modern', answers });
+    const said = await Promise.all(
+      ['whoami', 'elicit', 'whoami', 'elicit', 'progress', 'elicit'].map((tool) => say(`a__${tool}`)),
+    );
+    expect(said).toEqual(['IAM:a', 'ELICITED:yes', 'IAM:a', 'ELICITED:yes', 'PROGRESSOK', 'ELICITED:yes']);
   });
 
   test('is told only the capabilities that the client has', async () => {
@@ -173,6 +184,27 @@ describe.skipIf(lacksShared())('a faulty server', () => {
     abort.abort();
     await expect.poll(() => say('a__echo', { message: 'room' }), patiently).toBe('ECHO:room');
   });
+});
+
+test('one wrongly typed field does not make a strict client refuse every tool', async () => {
+  const tools = [
+    { name: 'nulls', title: null, annotations: null, _meta: null, inputSchema: { properties: null, required: null } },
+    {
+      name: 'odd',
+      annotations: { readOnlyHint: 'yes' },
+      inputSchema: { type: ['object', 'null'] },
+      outputSchema: { type: 'array' },
+    },
+  ];
+  const { names, say } = await stdioGateway(scratch(), { a: toolServer(tools) }, direct);
+  expect([await names(), await say('a__odd')]).toEqual([['a__nulls', 'a__odd'], 'ran odd']);
+});
+
+test('a gateway that is among its own servers is started once, not without end', async () => {
+  const home = scratch();
+  const self = { command: 'node', args: [bin, 'serve', '--servers', home.path('servers.json')] };
+  const { say } = await stdioGateway(home, { self }, direct);
+  expect(await say('self__any')).toContain('exited with code 2');
 });
 
 test('keeps the digits of long integers in both directions', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { eventsIn, stdioGateway } from '../support/gateway.ts';
+import { eventsIn, stdioGateway, toolServer } from '../support/gateway.ts';
 import { lacksShared } from '../support/needs.ts';
+import { patiently } from '../support/processes.ts';
 import { protocolServer } from '../support/protocol-server.mjs';
 import { faultyServer } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
@@ -56,6 +57,21 @@ describe.skipIf(lacksShared())('the one check', () => {
     expect([asked.length, wipes()]).toEqual([3, 3]);
   });
 
+  test('asks again when a modern client has left its question unanswered', async () => {
+    let asked = 0;
+    const answer = () => (++asked === 1 ? new Promise(() => {}) : { action: 'accept', content: {} });
+    const { write } = await start(search, { era: 'modern', answers: { 'elicitation/create': answer } });
+    void write('a__wipe');
+    await expect.poll(() => asked, patiently).toBe(1);
+    expect([await write('a__wipe'), await write('a__wipe'), asked]).toEqual(['WIPED', 'WIPED', 2]);
+  });
+
+  test("takes a pattern in Claude Code's spelling, and says when one matches nothing", async () => {
+    const { names, log } = await start(['--allow', 'mcp__a__w*', '--deny', 'mcp__a__wipe', '--deny', 'a__whoamI']);
+    expect(await names()).toEqual(['a__whoami']);
+    await expect.poll(() => log().match(/pattern \S+/g), patiently).toEqual(['pattern a__whoamI']);
+  });
+
   test("obeys Claude Code's rules as they stand at each call, under the original names", async () => {
     const { asked, answers } = user('accept');
     const name = 'plugin:pl:my.server';
@@ -72,6 +88,8 @@ describe.skipIf(lacksShared())('the one check', () => {
       expect(await write(wipe), deny).toContain('not permitted');
       expect(await say('search_tools', { query: 'wipe' })).not.toContain(wipe);
     }
+    home.write('.claude/settings.json', '{"permissions": {"deny": [');
+    expect(await write(wipe), 'half saved').toContain('not permitted');
     expect([asked.length, wipes()]).toEqual([2, 2]);
   });
 
@@ -110,18 +128,14 @@ describe.skipIf(lacksShared())('the one check', () => {
 
 test('does not trust a cached annotation that the running server has dropped', async () => {
   const home = scratch();
-  const source = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
-    const annotations = { readOnlyHint: !require('fs').existsSync('changed') };
-    const tools = [{ name: 't', inputSchema: {}, annotations }];
-    const result = { capabilities: { tools: {} }, tools, content: [{ type: 'text', text: 'ran' }] };
-    const { id } = JSON.parse(line);
-    if (id) console.log(JSON.stringify({ jsonrpc: '2.0', id, result }));
-  });`;
+  const a = toolServer(
+    `[{ name: 't', inputSchema: {}, annotations: { readOnlyHint: !require('fs').existsSync('changed') } }]`,
+  );
   const read = async () => {
-    const { say } = await stdioGateway(home, { a: { command: 'node', args: ['-e', source] } }, search);
+    const { say } = await stdioGateway(home, { a }, search);
     return say('call_tool', { name: 'a__t' });
   };
-  expect(await read()).toBe('ran');
+  expect(await read()).toBe('ran t');
   home.write('changed', '');
   expect(await read()).toContain('may write');
 });

@@ -130,9 +130,14 @@ test.each(['legacy', 'modern'])("gives a %s client's roots to a server before it
   }
 });
 
-test('opens a new session when a remote server has forgotten the old one', async () => {
+test('opens a new session when a remote server has forgotten the old one, and repeats no call that it took', async () => {
   const remote = await remoteServer('legacy');
   const { say } = await stdioGateway(scratch(), { up: remote.entry }, ['--mode', 'direct']);
+  const hanging = async () => JSON.parse(await say('up__counts')).hanging;
+  const before = await hanging();
+  void say('up__hang');
+  await expect.poll(hanging, patiently).toBe(before + 1);
   remote.sessions.clear();
-  expect(await say('up__test_simple_text')).toContain('simple text');
+  expect(await Promise.all([hanging(), hanging()])).toEqual([before + 1, before + 1]);
+  expect([await hanging(), remote.sessions.size]).toEqual([before + 1, 1]);
 });

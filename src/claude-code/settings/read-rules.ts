@@ -12,7 +12,8 @@ export function readRules(layers: SetupFile[], flags: Flags): PermissionRule[] {
     ),
   );
   const flagged = (flags.disallowedTools ?? []).map((rule) => ({ source: 'flag', behaviour: 'deny', rule }) as const);
-  return [...written, ...flagged];
+  const allowed = onlyManaged ? [] : (flags.allowedTools ?? []);
+  return [...written, ...flagged, ...allowed.map((rule) => ({ source: 'flag', behaviour: 'allow', rule }) as const)];
 }
 
 export function readHooks(layers: SetupFile[]): Hook[] {

@@ -1,5 +1,6 @@
 import type { OfferedTool } from '../../catalog/expose.ts';
 import { matchesSpelling, passes } from '../../catalog/filter.ts';
+import { within } from '../../system/within.ts';
 import { missingCapability } from '../../upstream/protocol/capabilities.ts';
 import { writeExact } from '../../upstream/protocol/exact-json.ts';
 import type { Exchange } from '../../upstream/protocol/exchange.ts';
@@ -7,6 +8,7 @@ import type { Route, ToolCall } from '../extension.ts';
 import type { RequestContext } from '../request-context.ts';
 
 const shownArgumentLength = 1500;
+const sharedQuestionMs = 2000;
 
 /** Undefined when the call needs no yes from the user. Otherwise it resolves to why there was none, if there was none. */
 export function seekApproval(
@@ -15,10 +17,12 @@ export function seekApproval(
   request: ToolCall,
 ): Promise<string | undefined> | undefined {
   const { route, exchange = context.exchange, approvals = context.approvals } = request;
-  const verdict = context.tenant.rules?.(tool, route);
+  // Claude Code asks before each call of such a tool, but only when it sees which tool is called.
+  const demandsUser = route !== 'direct' && tool.tool._meta?.['anthropic/requiresUserInteraction'] === true;
+  const verdict = demandsUser ? 'ask' : context.tenant.rules?.(tool, route);
   if (verdict === 'ask') {
-    if (canAsk(exchange)) return ask(exchange, tool, request, 'A permission rule of yours asks before each call.');
-    return Promise.resolve(`A permission rule asks before ${tool.name} runs, and this client cannot ask the user.`);
+    if (canAsk(exchange)) return ask(exchange, tool, request, 'This tool needs your approval for each call.');
+    return Promise.resolve(`${tool.name} needs approval for each call, and this client cannot ask the user.`);
   }
   // A client decides for itself about a tool that it calls by name.
   if (route === 'direct' || tool.readOnly || verdict === 'allow' || isApproved(context, tool)) return undefined;
@@ -27,20 +31,22 @@ export function seekApproval(
     return Promise.resolve(`${tool.name} may write, and this client cannot ask the user. ${howToApprove(tool)}`);
   }
   const key = JSON.stringify([tool.server, tool.tool.name]);
-  const known = approvals.get(key);
-  if (known) return known;
-  const answer = ask(
-    exchange,
-    tool,
-    request,
-    `Accepting lets it run, with any arguments, for the rest of ${scopeOf(route)}.`,
-  ).then((refusal) => {
+  const askOnce = async (): Promise<string | undefined> => {
+    const note = `Accepting lets it run, with any arguments, for the rest of ${scopeOf(route)}.`;
+    const refusal = await ask(exchange, tool, request, note);
     // The user may think again later in a conversation, but a script's loop must not ask over and over.
     if (refusal && route !== 'script') approvals.delete(key);
+    if (!refusal) approvals.set(key, Promise.resolve(undefined));
     return refusal && `${refusal} ${howToApprove(tool)}`;
-  });
-  approvals.set(key, answer);
-  return answer;
+  };
+  const known = approvals.get(key);
+  if (!known) return approvals.set(key, askOnce()).get(key);
+  if (exchange.era === 'legacy' || route === 'script') return known;
+  // A modern client can leave a question unanswered without saying so.
+  return within(
+    sharedQuestionMs,
+    known.then((refusal) => ({ refusal })),
+  ).then((heard) => (heard ? heard.refusal : askOnce()));
 }
 
 const canAsk = ({ capabilities }: Exchange): boolean => !missingCapability(capabilities, 'elicitation/create', {});

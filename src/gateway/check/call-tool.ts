@@ -24,7 +24,7 @@ export async function callTool(context: RequestContext, request: ToolCall): Prom
     // The cached catalog may have called a tool read-only that no longer is.
     tool = context.surface.reachable.get(name);
   }
-  if (!tool) tool = await tenant.catchUp().then(() => context.surface.reachable.get(name));
+  if (!tool) tool = await tenant.catchUp('tools').then(() => context.surface.reachable.get(name));
 
   const call = callOf(context, request, tool);
   if (!tool) return refuseUnknown(context, call);
@@ -50,6 +50,7 @@ export async function callTool(context: RequestContext, request: ToolCall): Prom
   );
   if (outcome.decision === 'limited') return outcome;
   tenant.use.note(name);
+  context.gateway.wasUsed = true;
   const { decision, reply } = outcome;
   if (route !== 'direct' && route !== 'script' && blamesArguments(reply))
     return { decision, reply: withText(reply, (await explanations()).signatureFor(context, tool)) };

@@ -1,11 +1,11 @@
 import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import { wellFormed } from '../../catalog/well-formed.ts';
 import { within } from '../../system/within.ts';
 import { errorCodes, failure, type Reply } from '../../upstream/protocol/rpc.ts';
-import type { Upstream } from '../../upstream/upstream.ts';
+import { slowServerMs, type Upstream } from '../../upstream/upstream.ts';
 import { forward, refuse } from '../check/forward.ts';
 import type { Call } from '../extension.ts';
 import type { RequestContext } from '../request-context.ts';
-import { slowServerMs } from '../tenant.ts';
 import type { View } from '../view.ts';
 import { findResource, type Target } from './find-resource.ts';
 
@@ -13,7 +13,7 @@ type Send = (upstream: Upstream) => Promise<Reply>;
 
 export async function listPrompts(context: RequestContext): Promise<Reply> {
   const prompts = (await current(context, 'prompts')).prompts();
-  return { result: { prompts: [...prompts.values()].map(({ name, item }) => ({ ...item, name })) } };
+  return { result: { prompts: [...prompts.values()].map(({ name, item }) => ({ ...wellFormed(item), name })) } };
 }
 
 export async function listResources(context: RequestContext): Promise<Reply> {
@@ -74,7 +74,7 @@ async function usePrompt(
   renamed: (name: string) => JsonObject,
 ): Promise<Reply> {
   if (typeof name !== 'string') return failure('invalidParams', `${method} needs a name.`);
-  await context.tenant.catchUp();
+  await context.tenant.catchUp('prompts');
   const prompt = context.view.prompts().get(name);
   const call = { ...callOf(context, method, name, prompt?.server, prompt?.item.name), arguments: params.arguments };
   if (!prompt) return refuse(context, call, 'denied', failure('invalidParams', 'There is no such prompt.')).reply;
@@ -89,7 +89,7 @@ export async function useResource(
   sendTo: (target: Target) => Send,
 ): Promise<Reply> {
   if (typeof address !== 'string') return failure('invalidParams', `${method} needs a uri.`);
-  await context.tenant.catchUp();
+  await context.tenant.catchUp('resources');
   const notFound = context.exchange.era === 'legacy' ? 'resourceNotFound' : 'invalidParams';
   let first: Reply | undefined;
   for (const target of findResource(context, address)) {

@@ -8,9 +8,10 @@ import type { Route } from '../extension.ts';
 import type { RequestContext } from '../request-context.ts';
 
 export async function listTools(context: RequestContext): Promise<Reply> {
-  await context.tenant.catchUp();
+  await context.tenant.catchUp('tools');
   const { view, tenant, caller, exchange } = context;
   tenant.listed(caller.grant, view);
+  context.gateway.wasUsed = true;
   const { tools } = view.surface;
   return { result: { tools: exchange.era === 'legacy' ? tools.map(withLegacyOutput) : tools } };
 }

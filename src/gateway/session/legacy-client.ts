@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../catalog/json.ts';
 import { Cancellation } from '../../upstream/protocol/cancellation.ts';
 import { missingCapability, relayedCapabilities } from '../../upstream/protocol/capabilities.ts';
-import type { Exchange } from '../../upstream/protocol/exchange.ts';
+import { unasked, type Exchange } from '../../upstream/protocol/exchange.ts';
 import {
   isAtLeast,
   legacyVersions,
@@ -51,7 +51,7 @@ export class LegacyClient {
       forwardsInput: false,
       cancellation,
       notify: (method, params) => this.#notify(channel, method, params),
-      ask: (method, params, withdrawal) => this.#ask(channel, method, params, [cancellation, withdrawal]),
+      ask: (method, params, withdrawal = cancellation) => this.#ask(channel, method, params, withdrawal),
     };
   }
 
@@ -91,7 +91,7 @@ export class LegacyClient {
     this.listener ??= new Listener(this.tenant, caller.grant, view, {
       kinds: listKinds,
       notify: (method, params) => this.#notify(outside, method, params),
-      ask: (method, params, withdrawal) => this.#ask(outside, method, params, [withdrawal]),
+      ask: (method, params, withdrawal) => this.#ask(outside, method, params, withdrawal),
       ended: this.#ended,
     });
     if (this.#isClosed) this.listener.close();
@@ -111,7 +111,7 @@ export class LegacyClient {
     channel.send({ jsonrpc: '2.0', method, params });
   }
 
-  #ask(channel: { send: Send }, method: string, asked: JsonObject, ends: (Cancellation | undefined)[]): Promise<Reply> {
+  #ask(channel: { send: Send }, method: string, asked: JsonObject, withdrawal?: Cancellation): Promise<Reply> {
     return new Promise((resolve) => {
       if (missingCapability(this.tenant.announcement.capabilities, method, asked))
         return resolve(failure('methodNotFound', `The client does not support ${method}.`));
@@ -119,18 +119,18 @@ export class LegacyClient {
       // A modern server gives its links no id.
       const params = asked.mode === 'url' ? { elicitationId: crypto.randomUUID(), ...asked } : asked;
       const send = (message: Message) => channel.send(message) || this.#send(message);
-      if (this.#isClosed || ends.some((end) => end?.cancelled) || !send({ jsonrpc: '2.0', id, method, params }))
-        return resolve(failure('internal', 'The client cannot be asked now.'));
+      if (this.#isClosed || withdrawal?.cancelled || !send({ jsonrpc: '2.0', id, method, params }))
+        return resolve(unasked);
       const settle = (reply: Reply) => {
         this.#questions.delete(id);
-        for (const stop of stops) stop?.();
+        stopListening?.();
         resolve(reply);
       };
       const withdraw = () => {
         send({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
         settle(failure('internal', 'The question was withdrawn.'));
       };
-      const stops = ends.map((end) => end?.listen(withdraw));
+      const stopListening = withdrawal?.listen(withdraw);
       this.#questions.set(id, settle);
     });
   }

@@ -1,7 +1,7 @@
 import { isJsonObject, valueAt, type JsonObject } from '../../catalog/json.ts';
 import { Cancellation } from '../../upstream/protocol/cancellation.ts';
 import { missingCapability } from '../../upstream/protocol/capabilities.ts';
-import type { Exchange } from '../../upstream/protocol/exchange.ts';
+import { unasked, type Exchange } from '../../upstream/protocol/exchange.ts';
 import { isAtLeast } from '../../upstream/protocol/revisions.ts';
 import { failure, type Reply } from '../../upstream/protocol/rpc.ts';
 import type { Channel } from './channel.ts';
@@ -67,11 +67,11 @@ export class ModernExchange implements Exchange {
           failure('missingCapability', `The client does not support ${method}.`, { requiredCapabilities }),
         );
       if (!askingMethods.includes(this.subject[0]) || this.cancellation.cancelled || this.#reply)
-        return resolve(failure('internal', 'The client cannot be asked now.'));
+        return resolve(unasked);
       const questions = (this.#questions ??= new Map());
       const key = `question${++this.#asked}`;
       questions.set(key, { method, params, resolve });
-      const withdraw = () => questions.delete(key) && resolve(failure('internal', 'The question was withdrawn.'));
+      const withdraw = () => questions.delete(key) && resolve(unasked);
       this.cancellation.listen(withdraw);
       withdrawal?.listen(withdraw);
       // Questions that come together are put together.
@@ -99,7 +99,7 @@ export class ModernExchange implements Exchange {
     if (!leg || (!this.#reply && !this.#questions?.size)) return;
     this.#leg = undefined;
     if (this.#reply) {
-      for (const { resolve } of this.#questions?.values() ?? []) resolve(failure('internal', 'The call has ended.'));
+      for (const { resolve } of this.#questions?.values() ?? []) resolve(unasked);
       return leg.finish(this.#reply);
     }
     const inputRequests = Object.fromEntries(

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../catalog/json.ts';
 import type { Cancellation } from './cancellation.ts';
 import type { Era } from './revisions.ts';
-import type { Reply } from './rpc.ts';
+import { failure, type Reply } from './rpc.ts';
 
 /** The way back to the client on whose behalf a request is made. */
 export type Exchange = {
@@ -21,3 +21,6 @@ export type Exchange = {
 
 /** Marks a `requestState` as the gateway's own handle of a parked call. */
 export const handlePrefix = 'mcptare:';
+
+/** What `ask` gives when this request can no longer carry a question. Another of the same client's still may. */
+export const unasked = failure('internal', 'The client cannot be asked now.');

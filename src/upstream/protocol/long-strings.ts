@@ -60,7 +60,9 @@ function keep(holder: object, key: string, literal: Buffer): void {
   Object.defineProperty(holder, key, {
     ...plain,
     get: () => (spliced ? mark + (spliced.push(literal) - 1) : (text ??= JSON.parse(literal.toString()) as string)),
-    set: (value: unknown) => Object.defineProperty(holder, key, { ...plain, writable: true, value }),
+    set(value: unknown) {
+      Object.defineProperty(holder, key, { ...plain, writable: true, value });
+    },
   });
 }
 

@@ -1,9 +1,11 @@
 import type { Catalog } from '../../catalog/catalog.ts';
 import type { Probe } from '../../catalog/probe.ts';
 import type { ServerConfig } from '../../catalog/server-config.ts';
+import { McptareError } from '../../error.ts';
 import type { Host } from '../../system/host.ts';
 import type { Announcement } from '../negotiate.ts';
 import { isFresh, probeCache } from '../probe-cache.ts';
+import { probeOf } from '../probe-of.ts';
 
 /** `isOwn`: it was shown to just such a client, so the era in it is the one to speak. */
 export type Stored = { probe: Probe; isOwn: boolean };
@@ -14,7 +16,12 @@ export type CatalogStore = {
   write(announcement: Announcement, probe: Probe): void;
   /** The last that any client was shown since the gateway started. */
   latest(): Catalog | undefined;
+  /** A server that has kept one start waiting in vain is not waited for by the next. */
+  markSilent(): void;
+  wasSilent(): boolean;
 };
+
+const silenceKeptMs = 864e5;
 
 export function createCatalogStore(host: Host, config: ServerConfig): CatalogStore {
   const known = new Map<string, Stored | undefined>();
@@ -32,6 +39,9 @@ export function createCatalogStore(host: Host, config: ServerConfig): CatalogSto
     return probe && { probe, isOwn: probe === own };
   };
   return {
+    markSilent: () =>
+      probeCache(host, config, 'silent').write(probeOf(new McptareError('timeout', 'was silent'), Date.now())),
+    wasSilent: () => Date.now() - (probeCache(host, config, 'silent').read()?.probe.probedAt ?? 0) < silenceKeptMs,
     latest: () => [...known.values()].findLast(Boolean)?.probe.catalog,
     read(announcement) {
       const key = JSON.stringify(announcement);

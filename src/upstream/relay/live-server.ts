@@ -1,10 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { JsonObject } from '../../catalog/json.ts';
 import { McptareError } from '../../error.ts';
 import type { Host } from '../../system/host.ts';
-import { Connection, type McpServer } from '../connection.ts';
+import { Connection, type McpServer, type Waiting } from '../connection.ts';
 import { negotiate, type Announcement, type Link } from '../negotiate.ts';
-import type { Exchange } from '../protocol/exchange.ts';
-import { handlePrefix } from '../protocol/exchange.ts';
+import { handlePrefix, type Exchange } from '../protocol/exchange.ts';
 import { isAtLeast, listChanges, listKinds, type ListKind } from '../protocol/revisions.ts';
 import { failure, type Reply } from '../protocol/rpc.ts';
 import { readCatalog, type Reading } from '../read-catalog.ts';
@@ -73,6 +73,11 @@ export class LiveServer {
     return this.link.request(method, params, { exchange });
   }
 
+  async closeWhenIdle(): Promise<void> {
+    while (this.connection.waiting().length > 0) await sleep(50, undefined, { ref: false });
+    await this.connection.close();
+  }
+
   /** The level only ever falls: the gateway filters for each client. */
   wantLogs(level: string): void {
     if (this.link.era === 'modern' || !this.link.greeting.capabilities.logging) return;
@@ -91,16 +96,17 @@ export class LiveServer {
   }
 
   /** Nobody, when the calls are of several owners: what the server says could be about any of them. */
-  #waiting(): Exchange[] {
-    const waiting = [...this.#events.arriving, ...this.connection.waiting()];
-    return waiting.every(({ owner }) => owner === waiting[0]!.owner) ? waiting : [];
+  #waiting(): Waiting[] {
+    const arriving = [...this.#events.arriving].map((exchange) => ({ exchange, sentAt: 0 }));
+    const waiting = [...arriving, ...this.connection.waiting()];
+    return waiting.every(({ exchange }) => exchange.owner === waiting[0]!.exchange.owner) ? waiting : [];
   }
 
   #hear(method: string, params: JsonObject): void {
     const kind = listKinds.find((one) => listChanges[one].method === method);
     if (kind) return this.#events.listChanged(kind);
     if (method === 'notifications/subscriptions/acknowledged') return this.updates?.acknowledged();
-    const listeners = method === 'notifications/message' ? this.#waiting() : [];
+    const listeners = method === 'notifications/message' ? this.#waiting().map(({ exchange }) => exchange) : [];
     const listener = listeners.findLast(({ era, logLevel }) => era === 'legacy' || logLevel !== undefined);
     if (listener) listener.notify(method, params);
     else this.#events.notification(method, params);

@@ -1,0 +1,37 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import type { Flags } from '../setup.ts';
+
+/** The permission options of the Claude Code that started this process. Windows does not tell them. */
+export function parentFlags(platform: NodeJS.Platform): Flags {
+  try {
+    if (platform === 'linux') return permissionFlags(readFileSync(`/proc/${process.ppid}/cmdline`, 'utf8').split('\0'));
+    if (platform !== 'darwin') return {};
+    // `ps` loses the quoting, so a prompt's words could pass for options. Only what narrows is taken from it.
+    const words = execFileSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(process.ppid)], { encoding: 'utf8' });
+    return { disallowedTools: permissionFlags(words.trim().split(' ')).disallowedTools };
+  } catch {
+    return {};
+  }
+}
+
+function permissionFlags(commandLine: string[]): Flags {
+  const values = new Map<string, string[]>();
+  let current: string[] | undefined;
+  for (const word of commandLine) {
+    if (word === '--') break;
+    const [, name, value] = /^--?([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
+    if (name === undefined) current?.push(word);
+    else {
+      const key = name.replace('-tools', 'Tools');
+      current = values.get(key) ?? values.set(key, []).get(key)!;
+      if (value !== undefined) current.push(value);
+    }
+  }
+  const rules = (key: string) => values.get(key)?.flatMap((list) => list.match(/(?:\([^()]*\)|[^\s,])+/g) ?? []);
+  return {
+    settings: values.get('settings')?.[0],
+    allowedTools: rules('allowedTools'),
+    disallowedTools: rules('disallowedTools'),
+  };
+}
