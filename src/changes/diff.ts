@@ -4,7 +4,7 @@ import type { Plan } from './plan-change.ts';
 import type { Step } from './step.ts';
 
 /** The lines that go and come at one place, such as `permissions.deny`. */
-export type Hunk = { place: string; removed: string[]; added: string[] };
+type Hunk = { place: string; removed: string[]; added: string[] };
 
 export type FileDiff = { file: string; created: boolean; hunks: Hunk[] };
 

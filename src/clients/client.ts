@@ -29,7 +29,7 @@ export type Translation = {
 };
 
 /** `unknown` is counted as `upfront`, which is the most that it can cost. */
-export type Deferral = 'deferred' | 'upfront' | 'unknown';
+type Deferral = 'deferred' | 'upfront' | 'unknown';
 
 /** What is known of how a client sends tools. */
 export type Knowledge = {

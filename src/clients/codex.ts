@@ -41,12 +41,12 @@ export const codex: Client = {
   },
   knowledge(sources) {
     const model = sources.map(({ content }) => content.model).findLast((value) => typeof value === 'string');
-    const searches = model === undefined || /^gpt-(5\.[5-9]|[6-9]|\d\d|daybreak)/.test(model);
+    const searches = model === undefined || /^gpt-(5\.[4-9]|[6-9]|\d\d|daybreak)/.test(model);
     return {
       deferral: searches ? 'deferred' : 'upfront',
       deferralNote: searches
-        ? 'With GPT-5.5 and later it sends only the name of each server, and searches for tools.'
-        : 'With a model other than GPT-5.5 and later it sends every tool in full.',
+        ? 'With GPT-5.4 and later it sends only the name of each server, and searches for tools.'
+        : 'With a model other than GPT-5.4 and later it sends every tool in full.',
       tokenizerNote: "It runs OpenAI's models, so the figures, in Claude's tokens, are estimates.",
     };
   },

@@ -37,7 +37,7 @@ export const vscode: Client = {
   knowledge: () => ({
     deferral: 'unknown',
     deferralNote:
-      'Past 128 tools it sends groups that the model must open. Below that it depends on the model, so tools are counted as sent in full.',
+      'It searches for tools with some models, and groups them past 128. Its file does not say which, so they are counted as sent in full.',
     tokenizerNote: unknownTokenizer,
     toolLimit: 128,
   }),

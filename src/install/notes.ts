@@ -18,7 +18,8 @@ export function claudeCodeNotes(setup: Setup, { toolSearch }: Scenario, { mode }
   ].filter((note) => note !== false);
 }
 
-export function clientNotes({ name, title, warnings }: ClientSetup): string[] {
+export function clientNotes({ name, title, warnings, deferral, deferralNote }: ClientSetup): string[] {
   const hidden = `${title} keeps the switches of its own settings screen where mcptare cannot read them. If you turned off a server or a tool there, leave that server direct with --keep.`;
-  return [...warnings, ...(clients[name].hasHiddenSwitches ? [hidden] : [])];
+  const ceiling = deferral === 'unknown' ? [`This is the most that it can save. ${deferralNote}`] : [];
+  return [...warnings, ...ceiling, ...(clients[name].hasHiddenSwitches ? [hidden] : [])];
 }

@@ -11,7 +11,7 @@ import type { Setup } from '../setup.ts';
 import { mangle, wireName, wirePrefix } from '../wire-name.ts';
 
 /** Settings that only take away, and hold only names. */
-export type ProfileSettings = {
+type ProfileSettings = {
   deniedMcpServers: { serverName: string }[];
   permissions: { deny: string[] };
   disableClaudeAiConnectors?: true;
