@@ -1,3 +1,4 @@
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { mangle, wirePrefix } from '../wire-name.ts';
 import type { History, Trace } from './history.ts';
 import type { Call } from './rows.ts';
@@ -21,7 +22,7 @@ export type Naming = {
   serversOf(trace: Trace): string[];
 };
 
-export function createNaming(history: History, { servers = [], gateways = ['mcptare'] }: NamingOptions): Naming {
+export function createNaming(history: History, { servers = [], gateways = [gatewayName] }: NamingOptions): Naming {
   const byPrefix = new Map<string, string[]>();
   for (const name of new Set(servers))
     byPrefix.set(wirePrefix(name), [...(byPrefix.get(wirePrefix(name)) ?? []), name]);

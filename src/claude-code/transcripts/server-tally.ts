@@ -15,7 +15,7 @@ export type ServerTally = Dated &
     tools: Map<string, ToolTally>;
   };
 
-export const noCalls = (): CallFigures => ({
+const noCalls = (): CallFigures => ({
   calls: 0,
   errors: 0,
   searches: 0,

@@ -1,12 +1,13 @@
+import { gatewayName } from '../../catalog/installed-gateway.ts';
 import type { Setup, SetupServer } from '../setup.ts';
 import type { NamingOptions } from './server-naming.ts';
 
 /** The names by which a setup's servers are told apart in history. */
-export function namesIn({ servers }: Pick<Setup, 'servers'>): Required<NamingOptions> {
+export function namingOf({ servers }: Pick<Setup, 'servers'>): Required<NamingOptions> {
   return {
     servers: servers.map(({ name }) => name),
     // History outlives an entry, and `install` always gives the gateway this name.
-    gateways: ['mcptare', ...servers.filter(runsGateway).map(({ name }) => name)],
+    gateways: [gatewayName, ...servers.filter(runsGateway).map(({ name }) => name)],
   };
 }
 
