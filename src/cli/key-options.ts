@@ -1,11 +1,17 @@
 import { InvalidArgumentError } from 'commander';
 import { keyPrefix, type Limits } from '../store/keys.ts';
-import { duration, wholeNumber } from './option-parsers.ts';
+import { collect, duration, wholeNumber } from './option-parsers.ts';
 
 export function keyName(value: string): string {
   const name = value.trim().normalize();
   if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._@/-]{0,99}$/u.test(name) && !name.startsWith(keyPrefix)) return name;
   throw new InvalidArgumentError('Give up to 100 letters, digits, spaces or . _ @ / -, such as ci-bot.');
+}
+
+/** A key cannot be edited, and a `--deny` that matches nothing would go unnoticed. */
+export function patterns(value: string, earlier?: string[]): string[] {
+  if (/^[^,]+$/.test(value.trim())) return collect(value.trim(), earlier);
+  throw new InvalidArgumentError('Give one glob, such as "github__delete_*". Repeat the option for more.');
 }
 
 export function positive(value: string): number {

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { Kysely } from 'kysely';
 import { codeOf, McptareError, messageOf } from '../error.ts';
 import type { Host } from '../system/host.ts';
+import { defaultDatabase } from './default-database.ts';
 import { migrate } from './migrate.ts';
 import type { Database, Tables } from './tables.ts';
 
@@ -40,7 +41,7 @@ export async function openStore(host: Host, options: StoreOptions = {}): Promise
 /** `shown` has no password. */
 function locate(host: Host, { database, mustExist }: StoreOptions): { url?: string; shown: string } {
   // An unset shell variable must not quietly give a replica a store of its own.
-  const given = (database ?? host.env.MCPTARE_DATABASE ?? join(host.dirs.state, 'gateway.db')).trim();
+  const given = (database ?? defaultDatabase(host)).trim();
   if (/^postgres(ql)?:\/\//i.test(given)) {
     return { url: given, shown: given.replace(/\/\/.*@/s, '//').replace(/[?#].*/s, '') };
   }

@@ -3,7 +3,7 @@ import type { Database } from './tables.ts';
 
 export const teamGroupings = ['server', 'tool', 'day'] as const;
 
-/** `calls` were forwarded, and `errors` are among them. */
+/** `calls` were forwarded, and `errors` are among them. `resultTokens` leaves out what only a script read. */
 export type Use = {
   name: string;
   callers: number;
@@ -49,7 +49,7 @@ export async function teamUsage(database: Database, since: number, by: TeamUsage
         count(`decision = 'allowed'`).as('calls'),
         count(`outcome = 'error'`).as('errors'),
         count(`decision = 'refused'`).as('refused'),
-        sql<number>`coalesce(sum(result_tokens), 0)`.as('resultTokens'),
+        sql<number>`coalesce(sum(case when via <> 'script' then result_tokens end), 0)`.as('resultTokens'),
       ])
       .groupBy(sql`1`)
       .execute();

@@ -94,6 +94,7 @@ test('foreign, oversized, deeply nested and slow requests are refused', async ()
   expect(await statusOf({ 'mcptare-allow': 'a'.repeat(20_000) })).toMatch(/^431/);
   expect(await statusOf({}, '['.repeat(1e6))).toMatch(/^400.*nests deeper/);
   expect(await statusOf({}, ' '.repeat(16 * 2 ** 20 + 1))).toMatch(/^413/);
+  expect(await statusOf({}, `[${'{},'.repeat(2e5)}{}]`)).toMatch(/^413.*values/);
   expect(await open(head(1e10))).toMatch(/^HTTP\/1.1 413/);
   expect((await call(url, secret, 'a__read')).text).toBe('ran a__read');
 

@@ -113,6 +113,7 @@ describe.each(stores)('on %s', (kind) => {
       'a__read direct read allowed ok',
       'b__peek direct read allowed error',
       'b__write direct write refused denied',
+      'run_code direct read allowed error',
       'a__write script write allowed ok',
       'b__write script write refused denied',
       'note://a direct read allowed ok',
@@ -123,17 +124,17 @@ describe.each(stores)('on %s', (kind) => {
     expect(rows[0]).toMatchObject({ caller: 'key:ci', server: 'a', arguments: null, durationMs: expect.any(Number) });
     expect(rows[0].resultTokens / 105).toBeCloseTo(1, 0);
     expect(rows.at(-1).arguments).toEqual({ note: 'asked for', password: '***', link: 'postgres://u:***@h/d' });
-    expect(await log('--caller', 'ci', '--tool', '*__write', '--decision', 'allowed')).toEqual([rows[3]]);
+    expect(await log('--caller', 'ci', '--tool', '*__write', '--decision', 'allowed')).toEqual([rows[4]]);
     expect((await home.run(['log', '--csv'])).stdout).toContain(",'=cmd");
     expect((await home.run(['log'])).stdout).not.toContain('\u001B');
 
     const usage = await home.json(['usage', '--gateway', '--by', 'tool']);
-    const resultTokens = rows.reduce((sum, row) => sum + row.resultTokens, 0);
-    expect(usage.totals).toEqual({ callers: 1, calls: 6, errors: 1, refused: 3, resultTokens });
-    expect(usage.rows[0]).toMatchObject({ name: 'a__read', calls: 2 });
+    const resultTokens = rows.reduce((sum, row) => sum + (row.via === 'script' ? 0 : row.resultTokens), 0);
+    expect(usage.totals).toEqual({ callers: 1, calls: 7, errors: 2, refused: 3, resultTokens });
+    expect(usage.rows).toContainEqual(expect.objectContaining({ name: 'a__read', calls: 2 }));
     expect(usage.unused).toEqual(['a__peek', 'b__read', 'b__write']);
     expect(usage.roles).toMatchObject([
-      { name: 'key:ci', calls: 6, view: { tools: 5 } },
+      { name: 'key:ci', calls: 7, view: { tools: 5 } },
       { name: 'idle', calls: 0, view: { tools: 3 }, unused: ['b__read', 'b__peek', 'b__write'] },
     ]);
     const [wide, narrow] = usage.roles.map(({ view }) => view);
@@ -195,6 +196,7 @@ describe.each(stores)('on %s', (kind) => {
 test('the default store is private, and a bad --database is named without its password', async () => {
   const { home, key } = team();
   const secret = await key('ci');
+  expect((await home.run(['keys', 'create', 'x', '--deny', 'a__*,b__*'])).stderr).toContain('Repeat the option');
   for (const name of readdirSync(home.host.dirs.state)) {
     const file = `${home.host.dirs.state}/${name}`;
     expect([statSync(file).mode & 0o777, readFileSync(file).includes(secret)]).toEqual([0o600, false]);

@@ -16,8 +16,8 @@ import type { Database } from '../../store/tables.ts';
 import { currentHost } from '../current-host.ts';
 import { databaseOption, withStore } from '../database-option.ts';
 import { examples } from '../examples.ts';
-import { expiry, keyName, positive, rate } from '../key-options.ts';
-import { collect, duration } from '../option-parsers.ts';
+import { expiry, keyName, patterns, positive, rate } from '../key-options.ts';
+import { duration } from '../option-parsers.ts';
 import { currentTerminal, notify, print, printJson } from '../output.ts';
 
 type Options = { database?: string; json?: boolean; expires?: number; grace?: number; all?: boolean };
@@ -35,9 +35,9 @@ export function define(command: Command): void {
   })
     .argument('<name>', 'whose key it is, as the audit log will show', keyName)
     .option('--profile <name>', "only this profile's servers and tools")
-    .option('--allow <pattern>', 'only these tools, as globs over server__tool (repeatable)', collect)
-    .option('--deny <pattern>', 'never these tools (repeatable)', collect)
-    .option('--approve <pattern>', 'writing tools that run without a question (repeatable)', collect)
+    .option('--allow <pattern>', 'only these tools, as globs over server__tool (repeatable)', patterns)
+    .option('--deny <pattern>', 'never these tools (repeatable)', patterns)
+    .option('--approve <pattern>', 'writing tools that run without a question (repeatable)', patterns)
     .option('--expires <when>', 'such as 90d or 2027-06-30 (default: never)', expiry)
     .option('--rate <calls>', 'such as 60/m or 1000/h, over all replicas', rate)
     .option('--daily-tokens <n>', 'the budget of result tokens in a UTC day', positive)

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { Option, type Command } from 'commander';
 import { groupings, usageReport, type Grouping } from '../../audit/usage/usage-report.ts';
 import { namingFor } from '../../audit/usage/naming-for.ts';
@@ -5,12 +6,13 @@ import { configDirOf } from '../../claude-code/settings/find-paths.ts';
 import { projectAt } from '../../claude-code/transcripts/project-at.ts';
 import { readHistory } from '../../claude-code/transcripts/read-history.ts';
 import { loadConfig } from '../../config/load-config.ts';
+import { defaultDatabase } from '../../store/default-database.ts';
 import { currentHost } from '../current-host.ts';
 import { databaseOption } from '../database-option.ts';
 import { examples } from '../examples.ts';
 import { addMoneyOptions, pricingFrom, type MoneyOptions } from '../money-options.ts';
 import { since } from '../option-parsers.ts';
-import { currentTerminal, print, printJson } from '../output.ts';
+import { currentTerminal, notify, print, printJson } from '../output.ts';
 
 type Options = MoneyOptions & {
   project?: string;
@@ -68,4 +70,6 @@ async function run(options: Options): Promise<void> {
   if (options.csv) return print((await import('../../report/usage-csv.ts')).usageCsv(report));
   const { renderUsage } = await import('../../report/terminal/render-usage.ts');
   print(renderUsage(currentTerminal(), report, Date.now()));
+  if (host.env.MCPTARE_DATABASE || existsSync(defaultDatabase(host)))
+    notify("Add --gateway for the team gateway's log.");
 }

@@ -7,7 +7,7 @@ import { headerFault } from '../session/header-check.ts';
 import { parseMessages } from '../session/parse-messages.ts';
 import { Session } from '../session/session.ts';
 import { HttpSessions, type HttpSession } from './http-sessions.ts';
-import { readBody, type Refusal } from './request-guards.ts';
+import { readBody, widthRefusal, type Refusal } from './request-guards.ts';
 import { ResponseChannel, sendJson } from './response-channel.ts';
 
 const isRequest = ({ id, method }: Message): boolean => method !== undefined && isRequestId(id);
@@ -47,6 +47,8 @@ export class McpEndpoint {
   }
 
   #post(body: string, response: ServerResponse, caller: Caller, path: string): Refusal | void {
+    const tooWide = widthRefusal(body);
+    if (tooWide) return tooWide;
     const parsed = parseMessages(body);
     if (parsed.fault) return sendJson(response, 400, JSON.stringify(parsed.fault));
     const { messages, isBatch } = parsed;

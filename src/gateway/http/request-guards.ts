@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { endOfString } from '../../upstream/protocol/limits.ts';
 
 export type Refusal = { status: number; message: string; headers?: Record<string, string> };
 
@@ -30,6 +31,20 @@ const maxBufferedBytes = 128 * 2 ** 20;
 let buffered = 0;
 /** A body that arrives more slowly than this is given up on. */
 const slowest = { bytes: 4096, ms: 5000 };
+
+/** Parsed, a small value takes some forty times its text. */
+const maxValues = 250_000;
+
+export function widthRefusal(json: string): Refusal | undefined {
+  let values = 0;
+  for (let index = 0; json.length > maxValues && index < json.length; index++) {
+    const character = json[index];
+    if (character === '"') index = endOfString(json, index);
+    else if ((character === ',' || character === '[' || character === '{') && ++values > maxValues)
+      return { status: 413, message: `The request holds over ${maxValues} values.` };
+  }
+  return undefined;
+}
 
 export function readBody(request: IncomingMessage): Promise<string | Refusal> {
   const headers = { connection: 'close' };

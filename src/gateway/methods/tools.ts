@@ -3,7 +3,7 @@ import type { Tool } from '../../catalog/tool.ts';
 import { McptareError, messageOf } from '../../error.ts';
 import { parseExact } from '../../upstream/protocol/exact-json.ts';
 import { failure, type Reply } from '../../upstream/protocol/rpc.ts';
-import { errorResult, textResult } from '../check/forward.ts';
+import { errorResult, forward, textResult } from '../check/forward.ts';
 import type { Route } from '../extension.ts';
 import type { RequestContext } from '../request-context.ts';
 
@@ -32,14 +32,18 @@ export async function callAnyTool(context: RequestContext, params: JsonObject): 
     const route = surface.mode === 'direct' || surface.reachable.get(name)?.listed ? 'direct' : 'call_write_tool';
     return (await context.callTool({ name, arguments: args ?? {}, route, params })).reply;
   }
-  try {
-    if (name === 'call_tool' || name === 'call_write_tool') return await callThrough(context, name, args ?? {}, params);
+  const failed = (error: unknown): Reply => ({ result: errorResult(messageOf(error)) });
+  if (name === 'call_tool' || name === 'call_write_tool')
+    return callThrough(context, name, args ?? {}, params).catch(failed);
+  const handle = context.gateway.extensions.find(({ tools }) => tools?.[name])?.tools?.[name];
+  const run = async (): Promise<Reply> => {
     if (name === 'search_tools') return { result: await search(context, args ?? {}) };
-    const handle = context.gateway.extensions.find(({ tools }) => tools?.[name])?.tools?.[name];
     return { result: handle ? await handle(args ?? {}, context) : errorResult(`${name} is not available.`) };
-  } catch (error) {
-    return { result: errorResult(messageOf(error)) };
-  }
+  };
+  // A search or a script is limited and logged like any call. What a script writes is checked call by call.
+  const own = { method: 'tools/call', route: 'direct', server: 'mcptare', readOnly: true } as const;
+  const call = { ...own, caller: context.caller, name, arguments: args ?? {} };
+  return (await forward(context, call, 'allowed', () => run().catch(failed))).reply;
 }
 
 async function search(context: RequestContext, { query, limit }: JsonObject): Promise<JsonObject> {

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { TeamConfig } from '../../config/team-schema.ts';
 import { McptareError } from '../../error.ts';
-import type { Refusal } from '../http/request-guards.ts';
+import { originRefusal, type Refusal } from '../http/request-guards.ts';
 import { metadataPath, pathOf } from './addresses.ts';
 import { narrowByHeaders } from './grants.ts';
 import type { KeyRing } from './key-ring.ts';
@@ -81,6 +81,7 @@ export function createDoor({ auth, keys, log, members, team, origin, entered, tu
       }
     },
     async mayReadMetrics(request) {
+      if (!auth) return !originRefusal(request, {});
       try {
         const member = await memberOf(request);
         return member.readsMetrics === true && !member.lapse();

@@ -32,7 +32,7 @@ export class KeyRing {
 
   /** Catches up with the database. False if it is down or does not answer. */
   async refresh(): Promise<boolean> {
-    return (await within(patienceMs, this.#read())) ?? false;
+    return (await within(this.down ? pollMs : patienceMs, this.#read())) ?? false;
   }
 
   /** The key that has or had this secret, be it revoked or expired. */

@@ -7,7 +7,7 @@ import { batched } from './batched.ts';
 const gatherMs = 50;
 const retryMs = 500;
 const statementRows = 128;
-const maxWaitingRows = 20_000;
+const maxWaitingRows = 10_000;
 
 /** Writes the audit log in batches, and keeps what the database does not take until it does. */
 export class LogWriter {
@@ -46,7 +46,10 @@ export class LogWriter {
   }
 
   async close(): Promise<void> {
-    if (!(await this.flush())) this.#report(`${this.backlog} rows of the audit log could not be written`);
+    await this.flush();
+    // The operator's own log is the last place left for them.
+    for (const row of this.#waiting.values())
+      this.#report(`not logged: ${JSON.stringify({ ...row, arguments: undefined })}`);
     clearTimeout(this.#timer);
   }
 

@@ -12,6 +12,8 @@ export type Member = Caller & {
   account: string;
   limits: Limits;
   readsMetrics?: boolean;
+  /** Of a token, in epoch seconds. A user may hold several. */
+  expiry?: number;
   /** Why their credential no longer works. A running script is asked before each call. */
   lapse(): Lapse | undefined;
   /** Of the HTTP request. */
@@ -27,6 +29,5 @@ export const anonymous: Member = {
   role: 'anonymous',
   account: 'anonymous',
   limits: {},
-  readsMetrics: true,
   lapse: () => undefined,
 };

@@ -92,6 +92,7 @@ export class Members {
       label: typeof claims.email === 'string' ? claims.email : undefined,
       role: [...roles.keys()].join('+') || '(no role)',
       account: id,
+      expiry: claims.exp,
       limits: limitsOf([...roles.values()]),
       lapse: () => lapseOfToken(claims, this.#config.team?.sso),
     };

@@ -77,7 +77,8 @@ export function createRecorder({ log, meter, counter, replica, logsArguments, ob
       const member = call.caller as Member;
       const row = ended(begun.get(call) ?? rowOf(member, call), outcome, durationMs, counter);
       log.add(row);
-      meter.spend(member, row.result_tokens ?? 0);
+      // What a script reads never reaches the model. What it returns is a row of its own.
+      if (call.route !== 'script') meter.spend(member, row.result_tokens ?? 0);
       observe(row, member);
     },
     turnAway(member, reason, path) {

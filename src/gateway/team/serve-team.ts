@@ -48,7 +48,7 @@ export async function serveTeam(
   const log = new LogWriter(database, report);
   const meter = createMeter(database);
   const costs = viewCosts(gateway, database, counter);
-  /** Everyone who may have a session, a call or a process here, by their latest credential. */
+  /** Everyone who may have a session, a call or a process here, by their longest-lived credential. */
   const present = new Map<string, Member>();
   const metrics = createMetrics({
     requests_in_flight: ['Requests that are being answered.', () => gateway.running],
@@ -74,7 +74,7 @@ export async function serveTeam(
     log,
     members,
     entered(member) {
-      present.set(member.id, member);
+      if ((present.get(member.id)?.expiry ?? 0) <= (member.expiry ?? 0)) present.set(member.id, member);
       costs.note(member);
     },
     turnedAway(member, { code, message }, path) {

@@ -41,6 +41,7 @@ export function watchSettings(host: Host, flags: GatewayFlags, first: Settings, 
   // A file that does not exist is reported once at the start.
   const onStat = (now: { mtimeMs: number }, before: { mtimeMs: number }) => (now.mtimeMs || before.mtimeMs) && reload();
   for (const file of files) watchFile(file, { interval: pollMs, persistent: false }, onStat);
+  if (needed.some((file) => statSync(file).mtimeMs > performance.timeOrigin)) reload();
   return {
     reload,
     close() {

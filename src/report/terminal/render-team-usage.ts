@@ -50,9 +50,7 @@ export function renderTeamUsage(terminal: Terminal, { from, totals, by, rows, ro
       ]),
     ),
     ...(roles.length > 0
-      ? say(
-          `Loaded and Deferred are the tokens that a view adds to every request, without Tool Search and with it.${estimated}`,
-        )
+      ? say(`Loaded, Deferred: the tokens added to every request, without Tool Search and with it.${estimated}`)
       : []),
     ...(from && unused.length > 0 ? ['', ...say(`Called by nobody (${figure(unused.length)}): ${names}`)] : []),
   ].join('\n');
