@@ -6,7 +6,7 @@ import type { Model } from './model.ts';
 export type ContentBlock = { type: string; [field: string]: unknown };
 export type Content = string | ContentBlock[];
 export type RequestTool = ApiTool & { defer_loading?: boolean; cache_control?: unknown };
-export type Message = { role: string; content: Content };
+type Message = { role: string; content: Content };
 
 /** The parts of a Messages API request that the model reads. */
 export type MessagesRequest = { model?: string; system?: Content; tools?: RequestTool[]; messages: Message[] };
@@ -78,7 +78,7 @@ function textOf(blocks: ContentBlock[], joint: string): string {
 }
 
 /** The deferred tools that a message loads: found by a search, or added after a call that came without one. */
-export function referencedTools(blocks: ContentBlock[]): string[] {
+function referencedTools(blocks: ContentBlock[]): string[] {
   return blocks.flatMap((block) => {
     if (block.type === 'tool_result') return referencedTools(blocksOf(block.content as Content));
     if (block.type === 'tool_reference') return [String(block.tool_name)];

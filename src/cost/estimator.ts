@@ -4,7 +4,7 @@ import type { Model } from './model.ts';
 import { digits, letters, spaces, sumRuns, unmarked, type Run } from './tokenizer/runs.ts';
 
 /** Tokens for each feature of a run. scripts/fit-estimator.mjs fits them. */
-export type Weights = typeof weightsByFamily.new;
+type Weights = typeof weightsByFamily.new;
 
 /** A counter that needs no vocabulary. */
 export function estimatingCounter(model: Model): Counter {

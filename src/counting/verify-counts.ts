@@ -3,7 +3,7 @@ import type { Model } from '../cost/model.ts';
 import { isOffline, type Host } from '../system/host.ts';
 
 /** The API's own count of some definitions, or why there is none. */
-export type Verified = { tokens: number } | { reason: string };
+type Verified = { tokens: number } | { reason: string };
 
 export type Verification = {
   /** What the API adds once to a request with tools. */

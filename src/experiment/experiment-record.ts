@@ -68,4 +68,3 @@ export const recordSchema = z.object({
 export type ExperimentRecord = z.output<typeof recordSchema>;
 export type Run = z.output<typeof run>;
 export type ArmRecord = z.output<typeof arm>;
-export type ServerRecord = z.output<typeof server>;

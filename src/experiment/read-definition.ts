@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { parseDocument } from 'yaml';
 import { objectOf } from '../catalog/json.ts';
 import { experimentSchema, type Definition } from '../config/experiment-schema.ts';
@@ -41,7 +42,7 @@ export function parseDefinition(text: string, file: string): Definition {
       hint: `Run \`mcptare experiment show ${file}\` to see them.`,
     });
   }
-  return validate(experimentSchema, value, file);
+  return { name: basename(file).slice(0, 80), ...validate(experimentSchema, value, file) };
 }
 
 function parseYaml(text: string, file: string): unknown {
@@ -52,6 +53,6 @@ function parseYaml(text: string, file: string): unknown {
   const { line, col } = error.linePos?.[0] ?? { line: 1, col: 1 };
   const fault = error.code.toLowerCase().replaceAll('_', ' ');
   throw new McptareError('invalid-yaml', `${file}:${line}:${col} is not valid YAML: ${fault}`, {
-    hint: 'Correct the file and run the command again.',
+    hint: 'Check the indentation, and put quotes around text that holds ": ".',
   });
 }

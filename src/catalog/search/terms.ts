@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { normalForm } from '../normal-form.ts';
 
 const stopWords = new Set(
   `a about also am an and any are as at be been being but by can could did do does for from had has have he her here him
@@ -34,10 +35,7 @@ function stemOf(form: string): string | undefined {
 }
 
 function foldAccents(text: string): string {
-  return text
-    .normalize('NFKD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .normalize('NFC');
+  return normalForm(normalForm(text, 'NFKD').replace(/[\u0300-\u036f]/g, ''), 'NFC');
 }
 
 /** Scripts without spaces have no word boundaries to split at, so each character and each pair stands for a word. */

@@ -1,5 +1,6 @@
 import { listOf } from '../../catalog/json-schema.ts';
 import { isJsonObject, objectOf, type JsonObject } from '../../catalog/json.ts';
+import { normalForm } from '../../catalog/normal-form.ts';
 import type { ApiTool, Tool } from '../../catalog/tool.ts';
 import type { LoadingCause, Truncation } from '../../cost/scenario.ts';
 import type { Behaviour } from '../versions.ts';
@@ -87,7 +88,7 @@ function isForAppsOnly(tool: Tool): boolean {
 }
 
 function cleanText(text: string): string {
-  return NOT_ASCII.test(text) ? text.normalize('NFKC').replace(INVISIBLE, '') : text;
+  return NOT_ASCII.test(text) ? normalForm(text, 'NFKC').replace(INVISIBLE, '') : text;
 }
 
 function clean(value: unknown): unknown {

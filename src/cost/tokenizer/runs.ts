@@ -1,11 +1,12 @@
+import { normalForm } from '../../catalog/normal-form.ts';
 import type { TokenizerFamily } from '../model.ts';
 
 /** The kinds of run. No piece of the vocabulary spans two runs. */
 export const letters = 1;
 export const spaces = 2;
-export const symbols = 3;
+const symbols = 3;
 export const digits = 4;
-export const otherDigits = 5;
+const otherDigits = 5;
 /** Han, Hangul and everything outside the Basic Multilingual Plane. */
 export const unmarked = 6;
 
@@ -94,8 +95,7 @@ function classify(unit: string): number {
 
 function normalise(text: string, family: TokenizerFamily): string {
   if (!/[^\t\n -~]/.test(text)) return text;
-  const normal = text
-    .normalize('NFC')
+  const normal = normalForm(text, 'NFC')
     .replace(/[^\t\n -~\u00A0-\uDFFF\uF900-\uFFFF]/g, '')
     .replace(/[\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F]/g, ' ');
   return family === 'old' ? normal.replace(/[‘’]/g, "'").replace(/[“”]/g, '"') : normal;
