@@ -8,7 +8,7 @@ import { within } from '../system/within.ts';
 import { parseExact, writeExact } from './protocol/exact-json.ts';
 import { maxMessageBytes } from './protocol/limits.ts';
 import { idAtEnds, lineWriter, readLines } from './protocol/lines.ts';
-import { parseKeeping } from './protocol/long-strings.ts';
+import { parseKeeping } from './protocol/long-values.ts';
 import { isMessage } from './protocol/rpc.ts';
 import type { Wire, WireEvents } from './wire.ts';
 

@@ -1,4 +1,4 @@
-import { writeKeeping } from '../../upstream/protocol/long-strings.ts';
+import { writeKeeping } from '../../upstream/protocol/long-values.ts';
 import type { Message } from '../../upstream/protocol/rpc.ts';
 import { faultMessage } from './parse-messages.ts';
 

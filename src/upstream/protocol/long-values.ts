@@ -1,0 +1,70 @@
+import { isUtf8 } from 'node:buffer';
+import { parseExact, writeExact } from './exact-json.ts';
+import { longMembers, type Span } from './long-members.ts';
+
+// Nearly all of a large result is one or two values, which the gateway mostly passes on unread. Parsing and writing them
+// would be most of its work. So they stay the bytes that they came as, until something reads them.
+
+const shortestKept = 8192;
+const mark = `long${Math.random().toString(36).slice(2)}:`;
+const marked = new RegExp(`"${mark}(\\d+)"`);
+/** Below the fields of a message's result, which get copied. */
+const keptDepth = 3;
+
+/** Set only while `writeKeeping` runs. */
+let spliced: Buffer[] | undefined;
+
+/** `parseExact` of UTF-8 bytes, whose long values are checked at once and parsed when first read. */
+export function parseKeeping(bytes: Buffer): unknown {
+  const literals: Buffer[] = [];
+  let skeleton = '';
+  let copied = 0;
+  for (const [start, end] of spansToKeep(bytes)) {
+    skeleton += `${bytes.toString('utf8', copied, start)}"${mark}${literals.push(bytes.subarray(start, end)) - 1}"`;
+    copied = end;
+  }
+  const value = parseExact(skeleton + bytes.toString('utf8', copied));
+  const holders = literals.length > 0 ? [value as Record<string, unknown>] : [];
+  for (const holder of holders) {
+    for (const key in holder) {
+      const item = holder[key];
+      if (typeof item === 'object' && item !== null) holders.push(item as typeof holder);
+      else if (typeof item === 'string' && item.startsWith(mark))
+        keep(holder, key, literals[Number(item.slice(mark.length))]!);
+    }
+  }
+  return value;
+}
+
+/** `writeExact`, with the values that nobody has read since `parseKeeping` copied as they came. */
+export function writeKeeping(value: unknown): string | Buffer {
+  const literals: Buffer[] = (spliced = []);
+  try {
+    const json = writeExact(value);
+    if (literals.length === 0) return json;
+    return Buffer.concat(
+      json.split(marked).map((part, index) => (index % 2 ? literals[Number(part)]! : Buffer.from(part))),
+    );
+  } finally {
+    spliced = undefined;
+  }
+}
+
+function spansToKeep(bytes: Buffer): Span[] {
+  try {
+    return isUtf8(bytes) ? longMembers(bytes, keptDepth, shortestKept) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Once read, a value may be changed, so it becomes a plain one. */
+function keep(holder: object, key: string, literal: Buffer): void {
+  const plain = { enumerable: true, configurable: true };
+  const settle = (value: unknown): unknown => {
+    Object.defineProperty(holder, key, { ...plain, writable: true, value });
+    return value;
+  };
+  const get = () => (spliced ? mark + (spliced.push(literal) - 1) : settle(parseExact(literal.toString())));
+  Object.defineProperty(holder, key, { ...plain, get, set: settle });
+}
