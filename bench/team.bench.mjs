@@ -1,6 +1,7 @@
 // The team gateway, with keys and the audit log on, beside mcp-hub, which has neither. CPU and memory are each
 // gateway's own, read from Linux's /proc. TEAM_CLIENTS=10000 holds more clients than the usual thousand.
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Kysely } from 'kysely';
 import { bin, peer } from '../test/support/paths.mjs';
@@ -152,6 +153,7 @@ export async function measure() {
       samples.hub.push(await running(scratch, hub, async (url, pid) => reads(pid, await ready(() => sseClient(url)))));
     }
     const { alone, held } = await crowd(scratch.path('crowd.db'));
+    const { totals } = await scratch.json(['usage', '--database', '0.db']);
     const of = (who, key) => median(samples[who].map((sample) => sample[key]));
     const beside = (key) => ({ peer: { name: 'mcp-hub', value: of('hub', key) }, target: { ofPeer: 1 } });
     return [
@@ -168,6 +170,7 @@ export async function measure() {
           cpu('a write, one at a time', 'loneWrite'),
         ];
       }),
+      row('Team gateway: a row of the log on SQLite', statSync(scratch.path('0.db')).size / totals.calls, 'bytes'),
       row('Team gateway: memory with one client', alone, 'MB'),
       row(`Team gateway: memory with ${clientCount} clients, each with a key, a session and a stream`, held, 'MB', {
         target: { atMost: 500 },
