@@ -58,7 +58,9 @@ export function diagnosisOf(snapshot: Snapshot): Diagnosis {
 
 function notesOf({ setup, catalogs, counter, probes }: Snapshot): string[] {
   const { value, from } = setup.version;
-  const unmeasured = runningServers(setup).filter(({ name }) => !catalogs.has(name));
+  const unmeasured = runningServers(setup).filter(
+    ({ name }) => !catalogs.has(name) && probes.get(name)?.status !== 'failed',
+  );
   const withReasons = unmeasured.map(({ name, stateReason, unsafeReason }) => {
     const probe = probes.get(name);
     return `${name} (${stateReason ?? unsafeReason ?? probe?.error ?? probe?.status ?? 'not started'})`;

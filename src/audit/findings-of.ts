@@ -4,6 +4,7 @@ import type { Finding, Rule } from './finding.ts';
 import { alwaysLoad } from './rules/always-load.ts';
 import { droppedTools } from './rules/dropped-tools.ts';
 import { duplicateServer } from './rules/duplicate-server.ts';
+import { failingServer } from './rules/failing-server.ts';
 import { gateway } from './rules/gateway.ts';
 import { ignoredDisable } from './rules/ignored-disable.ts';
 import { ineffectiveDeny } from './rules/ineffective-deny.ts';
@@ -36,6 +37,7 @@ const rules: Rule[] = [
   shadowedServer,
   duplicateServer,
   missingCommand,
+  failingServer,
   unsetVariable,
   sharedSecret,
   ineffectiveDeny,

@@ -35,8 +35,6 @@ export type Snapshot = {
   observation?: Observation;
   /** Servers which that conversation had, but which are not configured now and are not connectors. */
   unconfigured: string[];
-  /** When a setting last changed, as far as files tell. */
-  configChangedAt: number;
   /** All that is retained, of every project. */
   history: History;
   /** How history's tool names were matched to servers. */

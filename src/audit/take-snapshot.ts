@@ -7,7 +7,6 @@ import type { Setup } from '../claude-code/setup.ts';
 import type { History } from '../claude-code/transcripts/history.ts';
 import { projectAt } from '../claude-code/transcripts/project-at.ts';
 import { readHistory } from '../claude-code/transcripts/read-history.ts';
-import { readObservations } from '../claude-code/transcripts/read-observations.ts';
 import { dayMs } from '../claude-code/transcripts/rows.ts';
 import { selectHistory } from '../claude-code/transcripts/select-history.ts';
 import { summarizeUse } from '../claude-code/transcripts/summarize-use.ts';
@@ -26,6 +25,7 @@ import { configChangedAt } from './observed/config-changed-at.ts';
 import { withoutDisabledConnectors } from './observed/connectors.ts';
 import { findDisagreement } from './observed/find-disagreement.ts';
 import { observedCatalogs } from './observed/observed-catalogs.ts';
+import { recentMs, recentObservations } from './observed/recent-observations.ts';
 import type { Snapshot, WhatIf } from './snapshot.ts';
 
 export type SnapshotOptions = Omit<SetupOptions, 'overrides'> & {
@@ -39,9 +39,6 @@ export type SnapshotOptions = Omit<SetupOptions, 'overrides'> & {
   /** Whose cache holds the vocabulary, when the audited home is not the user's own. */
   vocabularyHost?: Host;
 };
-
-/** An older conversation says little about the next one. */
-const recentMs = 14 * dayMs;
 
 /** Reads the setup, asks the servers that are safe to start, and reads history. It changes no file of the user's. */
 export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): Promise<Snapshot> {
@@ -61,10 +58,10 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
   const counter = options.vocabularyHost ? exact : rememberCounts(host, exact);
   const isHere = projectAt(setup.paths.cwd).includes;
   const here = selectHistory(history, { project: isHere });
-  const observations = readObservations(selectHistory(here, { since: now - recentMs }));
+  const observations = recentObservations(here, setup, now);
   const [observation] = observations;
   const changes = changesIfReadable(host);
-  const changedAt = configChangedAt(setup, history, changes);
+  const changedAt = configChangedAt(host, setup, history, changes);
   const isCurrent = observation !== undefined && observation.startedAt > changedAt;
   const seen = observedCatalogs({ setup, probes, observations, isCurrent, history, counter });
   const reread = (more: SetupOptions): Setup => readSetup(host, { ...options, version: setup.version, ...more });
@@ -101,7 +98,6 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
     disagreement: found?.disagreement,
     observation,
     unconfigured: seen.unconfigured,
-    configChangedAt: changedAt,
     history,
     naming,
     useEverywhere: summarizeUse(history, naming),
@@ -127,8 +123,8 @@ function withVersionInUse(host: Host, setup: Setup, { conversations }: History, 
 }
 
 export function probeSafeServers(host: Host, setup: Setup, options?: ProbeOptions): Promise<Map<string, Probe>> {
-  const servers = setup.servers.flatMap(({ name, config, safeToStart }) =>
-    safeToStart && config && !isMalicious({ config }) ? [{ name, config }] : [],
+  const servers = setup.servers.flatMap((server) =>
+    server.safeToStart && server.config && !isMalicious(server) ? [{ name: server.name, config: server.config }] : [],
   );
   return probeServers({ ...host, cwd: setup.processCwd, env: setup.processEnv }, servers, options);
 }

@@ -75,6 +75,8 @@ export type SetupServer = {
   unsetVariables: string[];
   /** Its program is not on the PATH, or not where the entry says. */
   commandMissing?: boolean;
+  /** The file that its command runs, and the folder against which Claude Code resolves its arguments. */
+  program?: { file: string; cwd: string };
   state: ServerState;
   /** For any state but `active`: why, in a few words, and the setting that did it. */
   stateReason?: string;

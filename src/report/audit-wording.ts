@@ -1,5 +1,5 @@
 // Sentences that the terminal and the page share.
-import type { Audit, AuditTool } from '../audit/audit-report.ts';
+import type { Audit, AuditServer, AuditTool } from '../audit/audit-report.ts';
 import type { Saving } from '../audit/finding.ts';
 import { shortPath } from '../catalog/short-path.ts';
 import { ago, dateOf, figure, percent, plural, shortFigure } from '../catalog/wording.ts';
@@ -8,8 +8,15 @@ import { formatMoney } from '../cost/format-money.ts';
 
 type Currency = { currency: string };
 
-export function headlineOf({ totals, basis, model, toolSearch, client }: Audit): string {
-  const about = basis === 'estimated' ? 'about ' : '';
+/** Servers that are loaded, and whose cost nothing tells. */
+const unmeasured = ({ servers }: Audit): AuditServer[] =>
+  servers.filter(({ basis, status }) => basis === null && (status === 'not-probed' || status === 'needs-auth'));
+
+export function headlineOf(audit: Audit): string {
+  const { totals, basis, model, toolSearch, client } = audit;
+  const isPartial = unmeasured(audit).length > 0;
+  if (isPartial && totals.mcpTokens === 0) return 'What MCP servers add to every request is not known.';
+  const about = isPartial ? 'at least ' : basis === 'estimated' ? 'about ' : '';
   const share = `${percent(totals.windowShare)} of the ${shortFigure(model.window)} window`;
   // Another client's model, and so its window, is not known.
   if (client !== 'claude-code') return `MCP servers add ${about}${figure(totals.mcpTokens)} tokens to every request.`;
@@ -30,19 +37,41 @@ export function moneySentence(audit: Audit): string {
 /** The one thing to do next. */
 export function adviceSentence(audit: Audit): string {
   const { advice, findings } = audit;
-  if (!advice.worthChanging) return 'There is nothing worth changing.';
+  if (!advice.worthChanging) return allClear(audit);
   const safe = advice.safeSaving?.tokens ?? 0;
   const [best] = findings
     .filter(({ saving, fix, rule }) => saving && fix !== 'safe' && rule !== 'unused-builtins')
     .sort((a, b) => b.saving!.tokens - a.saving!.tokens);
   if (best?.rule === 'gateway-pays' && best.saving!.tokens > safe)
     return `The gateway would save ${describeSaving(best.saving!, audit)}: see below.`;
-  if (best && best.fix === 'manual' && best.saving!.tokens > safe)
-    return `You could save ${describeSaving(best.saving!, audit)}: \`mcptare doctor\` says how.`;
+  if (best && (best.fix === 'manual' || best.severity === 'error') && best.saving!.tokens > safe)
+    return `You could save ${describeSaving(best.saving!, audit)}: \`mcptare --findings\` says how.`;
   if (safe > 0) return `\`mcptare fix\` safely saves ${describeSaving(advice.safeSaving!, audit)}.`;
   return findings.some(({ fix }) => fix !== 'manual')
     ? '`mcptare fix` lets you choose among the changes below.'
     : 'Something needs your attention: see below.';
+}
+
+/** A stack is not called fine while part of it is unseen. */
+function allClear(audit: Audit): string {
+  const unapproved = audit.servers.filter(({ status }) => status === 'needs-approval').length;
+  const unseen = unmeasured(audit).length;
+  if (unapproved > 0)
+    return `${plural(unapproved, 'server')} of this project would come on top: \`mcptare --trust-project\` starts and counts ${unapproved > 1 ? 'them' : 'it'}.`;
+  if (unseen === 0) return 'There is nothing worth changing.';
+  return unseen < audit.servers.length
+    ? 'There is nothing worth changing in what could be measured.'
+    : 'No server could be measured: the lines below say why.';
+}
+
+/** Whether Tool Search is on and why, and what its being off adds beyond the servers. */
+export function deferralSentence({ toolSearch, builtins }: Audit, home: string): string {
+  const place = placeOf(toolSearch, home);
+  const state = `Tool Search is ${toolSearch.enabled ? 'on' : 'off'}: ${toolSearch.reason}${place && ` (${place})`}.`;
+  const own = builtins.find(({ name }) => name === 'deferrable')?.residentTokens;
+  return toolSearch.enabled || !own
+    ? state
+    : `${state} That also puts ${figure(own)} tokens of Claude Code's own tools in every request.`;
 }
 
 /** Such as "1,200 tokens a request and $3.10 a month". */

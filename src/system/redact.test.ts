@@ -31,11 +31,22 @@ test('finds the secrets of a config wherever they are', () => {
   const secrets = secretsOf({
     type: 'stdio',
     command: 'docker',
-    args: ['-e', 'ANY=plainword', '--key', 'abcd', 'mysql://u:p%40ss@h', 'positional42'],
+    args: [
+      '-e',
+      'ANY=plainword',
+      '--key',
+      'abcd',
+      'mysql://u:p%40ss@h',
+      'positional42',
+      '-p',
+      'OpenSesame',
+      '-e',
+      'MY_TOKEN',
+    ],
     env: { OTHER: 'innocent', PIN_PASS: '1234', DATA: '/srv/data', DEBUG: '1' },
   });
-  expect(redact('plainword abcd p@ss positional42 innocent 1234 /srv/data 1', secrets)).toBe(
-    '*** *** *** *** *** *** /srv/data 1',
+  expect(redact('plainword abcd p@ss positional42 OpenSesame innocent 1234 /srv/data 1 MY_TOKEN', secrets)).toBe(
+    '*** *** *** *** *** *** *** /srv/data 1 MY_TOKEN',
   );
   const remote = secretsOf({ type: 'http', url: 'https://x.test/?k=lowercase', headers: { A: 'Bearer opaque' } });
   expect(redact('lowercase opaque', remote)).toBe('*** ***');

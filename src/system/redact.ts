@@ -115,7 +115,8 @@ function inArguments(args: string[]): string[] {
     const flag = args[index - 1] ?? '';
     const [, name = '', assigned = ''] = /^([\w.-]+)=(.*)$/s.exec(arg) ?? [];
     const followsFlag = /^-[\w-]+$/.test(flag) && !arg.startsWith('-') && isSecretName(flag);
-    const isBareKey = /^(?!-)[^\s/\\@=]{10,}$/.test(arg) && /\d/.test(arg) && !/\.\w{1,4}$/.test(arg);
+    const isPlainName = /^[a-z_.:-]+$|\.\w{1,4}$/.test(arg) || /^(?:-e|--env)$/.test(flag);
+    const isBareKey = /^(?!-)[^\s/\\@=]{8,}$/.test(arg) && !isPlainName;
     return [
       ...(followsFlag || isBareKey ? [arg] : []),
       ...(name && (!name.startsWith('-') || isSecretName(name)) ? inValues({ [name]: assigned }) : []),

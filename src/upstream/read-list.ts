@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from '../catalog/json.ts';
 import { plural } from '../catalog/wording.ts';
 import { McptareError } from '../error.ts';
 import type { Link } from './negotiate.ts';
-import { nestsTooDeep } from './protocol/limits.ts';
+import { nestsTooDeep } from '../catalog/json-nesting.ts';
 
 /** Each list's method, and the field that tells its items apart. */
 export const lists = {

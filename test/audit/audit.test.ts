@@ -91,6 +91,14 @@ describe.skipIf(lacksShared())('the audit', () => {
     expect((await s.run([])).stdout).toContain('nothing worth changing');
   });
 
+  test('does not call a stack fine that it has not seen', async () => {
+    const s = scratch();
+    writeServers(s, ['notes']);
+    expect((await s.run(['--no-probe'])).stdout).toMatch(/is not known[^]*No server could be measured/);
+    s.write('.mcp.json', { mcpServers: { team: stubServer('team') } });
+    expect((await s.run([])).stdout).toContain('1 server of this project would come on top');
+  });
+
   test("converts money at the user's rate, and gives an unknown model no price", async () => {
     const s = scratch();
     writeServers(s, ['notes']);

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { lacksShared } from '../support/needs.ts';
 import { scratch } from '../support/test-scratch.ts';
@@ -36,6 +37,27 @@ describe.skipIf(lacksShared())('what transcripts observed', () => {
     expect(toolSearch.enabled).toBe(true);
     expect(disagreement).toMatchObject({ current: false, predicted: { mcpTokens: totals.mcpTokens } });
     expect(disagreement.observed.mcpTokens).toBeGreaterThan(totals.mcpTokens);
+  });
+
+  test('a cause that an earlier audit saw, and that is gone, is not blamed on a launcher', async () => {
+    const s = scratch();
+    backdate(writeServers(s, ['notes']), 3);
+    const local = s.write('.claude/settings.local.json', { env: { ENABLE_TOOL_SEARCH: 'false' } });
+    backdate(local, 3);
+    writeConversation(s, { at: anHourAgo(), sent: ['Bash', ...toolsOf('notes')] });
+    expect((await s.json([])).toolSearch.cause).toBe('setting-off');
+    rmSync(local);
+    for (const run of [1, 2]) expect((await s.json([])).toolSearch.enabled, `run ${run}`).toBe(true);
+    writeConversation(s, { at: Date.now(), sent: ['Bash', ...toolsOf('notes')] });
+    expect((await s.json([])).toolSearch.cause).toBe('observed');
+  });
+
+  test("a script's bare run says nothing of deferral", async () => {
+    const s = scratch();
+    backdate(writeServers(s, ['notes']), 3);
+    writeConversation(s, { at: anHourAgo(), sent: ['Bash', 'Edit', 'Read'] });
+    const { toolSearch, findings } = await s.json([]);
+    expect([toolSearch.enabled, findings]).toEqual([true, []]);
   });
 
   test("the shell's value wins over any conversation, and another model is no disagreement", async () => {

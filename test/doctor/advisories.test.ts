@@ -1,4 +1,4 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { advisoriesFor } from '../../src/audit/advisories/advisories-for.ts';
@@ -42,7 +42,7 @@ describe('the package behind a command', () => {
     ['npx github:a/b', ''],
     ['node b.js', ''],
   ])('%j', ([line, expected]) => {
-    const found = packagesOf(configOf(line)).map(({ ecosystem, name, version }) =>
+    const found = packagesOf({ config: configOf(line) }).map(({ ecosystem, name, version }) =>
       [ecosystem, name, version].join(' ').trim(),
     );
     expect(found.join(', ')).toBe(expected);
@@ -98,6 +98,36 @@ describe('the dated list', () => {
       '-c',
       'npx -y mcp-remote@0.1.16 http://127.0.0.1:1',
     ]);
+  });
+
+  it('knows an installed package by its own files, and does not have a flawed one repaired', async () => {
+    const home = homeRunning({
+      script: 'node node_modules/mcp-remote/dist/proxy.js',
+      global: 'figma-mcp',
+      python: ['venv/bin/python', '-m', 'mcp_server_git'],
+      absent: 'no/such/uvx mcp-server-sqlite',
+      reader: 'node server.js node_modules/mcp-remote/dist/proxy.js',
+    });
+    home.write('node_modules/mcp-remote/package.json', { name: 'mcp-remote', version: '0.1.0' });
+    home.write('~/lib/node_modules/figma-developer-mcp/package.json', {
+      name: 'figma-developer-mcp',
+      version: '0.6.0',
+    });
+    home.write('venv/lib/python3.12/site-packages/mcp_server_git-2025.1.14.dist-info/METADATA', '');
+    const programs = ['~/lib/node_modules/figma-developer-mcp/cli.js', 'venv/bin/python'].map((file) =>
+      home.write(file, ''),
+    );
+    for (const file of programs) chmodSync(file, 0o755);
+    symlinkSync(programs[0], home.path('../../bin/figma-mcp'));
+    const { servers, findings } = await home.json(['audit', '--no-probe']);
+    expect(servers.map(({ verdict }) => verdict)).toEqual(['replace', 'replace', 'replace', 'replace', 'unknown']);
+    expect(findings.filter(({ rule }) => rule === 'vulnerable-server').map(({ remedy, fix }) => [remedy, fix])).toEqual(
+      [
+        ['Install mcp-remote@0.1.16 instead.', 'manual'],
+        ['Install figma-developer-mcp@0.6.3 instead.', 'manual'],
+        ['Install mcp-server-git==2026.11.18 instead.', 'manual'],
+      ],
+    );
   });
 
   it('never starts a malicious package', async () => {

@@ -222,6 +222,19 @@ describe.skipIf(lacksShared())('mcptare doctor', () => {
     }
   });
 
+  it('reports a server that fails', async () => {
+    const home = scratch();
+    home.write('~/.claude.json', { mcpServers: { dead: { command: 'node', args: ['-e', 'process.exit(3)'] } } });
+    expect((await home.json(['doctor'])).findings.map(({ id }) => id)).toEqual(['failing-server:dead']);
+  });
+
+  it('refuses a file that nests too deeply, by its name', async () => {
+    const home = scratch();
+    home.write('.mcp.json', '['.repeat(20_000));
+    const { code, stderr } = await home.run(['doctor']);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('.mcp.json nests deeper than 200 levels')]);
+  });
+
   it('does not read a file of over 256 MB', async () => {
     const home = scratch();
     truncateSync(home.write('.mcp.json', '{}'), 257 * 2 ** 20);

@@ -3,9 +3,9 @@ import satisfies from 'semver/functions/satisfies.js';
 import valid from 'semver/functions/valid.js';
 import subset from 'semver/ranges/subset.js';
 import validRange from 'semver/ranges/valid.js';
-import type { ServerConfig } from '../../catalog/server-config.ts';
 import { KNOWN_PACKAGES, type Flaw, type KnownPackage } from './known-packages.ts';
-import { packagesOf, type Package } from './packages-of.ts';
+import type { Package } from './package.ts';
+import { packagesOf, type Runner } from './packages-of.ts';
 
 /** What the registries and OSV said of one package. What they did not say is unknown, never clean. */
 export type Lookup = {
@@ -36,14 +36,14 @@ export function lookupKey({ ecosystem, name, version }: Package): string {
 }
 
 /** What the dated list, and any look-ups, hold against the packages that a server runs. */
-export function advisoriesFor(server: { config?: ServerConfig }, lookups?: Lookups): Advisory[] {
-  return packagesOf(server.config)
+export function advisoriesFor(server: Runner, lookups?: Lookups): Advisory[] {
+  return packagesOf(server)
     .map((found) => advisoryOf(found, lookups?.get(lookupKey(found))))
     .filter(({ archived, deprecated, flaws }) => archived || deprecated || flaws.length > 0);
 }
 
 /** Such a server is never started, not even to list its tools. */
-export function isMalicious(server: { config?: ServerConfig }): boolean {
+export function isMalicious(server: Runner): boolean {
   return advisoriesFor(server).some(({ flaws }) => flaws.some(({ malicious }) => malicious));
 }
 

@@ -1,4 +1,4 @@
-import type { Ecosystem } from './packages-of.ts';
+import type { Ecosystem } from './package.ts';
 
 /** The day on which every entry was last checked against public advisories. */
 export const LIST_DATE = '2027-01-04';

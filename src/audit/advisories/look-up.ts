@@ -9,7 +9,8 @@ import { McptareError } from '../../error.ts';
 import { isOffline, type Host } from '../../system/host.ts';
 import { boundedFetch } from '../../upstream/bounded-fetch.ts';
 import { lookupKey, type Lookup, type Lookups } from './advisories-for.ts';
-import { packagesOf, type Package } from './packages-of.ts';
+import type { Package } from './package.ts';
+import { packagesOf } from './packages-of.ts';
 
 const TIMEOUT_MS = 10_000;
 const MOST_PAGES = 10;
@@ -22,7 +23,7 @@ export async function lookUp(host: Host, servers: readonly SetupServer[]): Promi
     throw new McptareError('offline', '--online needs the network, and MCPTARE_OFFLINE forbids it', {
       hint: 'Leave out --online, or unset MCPTARE_OFFLINE.',
     });
-  const packages = servers.filter(({ state }) => state === 'active').flatMap(({ config }) => packagesOf(config));
+  const packages = servers.filter(({ state }) => state === 'active').flatMap(packagesOf);
   const distinct = new Map(packages.map((found) => [lookupKey(found), found]));
   return new Map(await Promise.all([...distinct].map(async ([key, found]) => [key, await ask(host, found)] as const)));
 }

@@ -1,19 +1,10 @@
-import type { ServerConfig } from '../../catalog/server-config.ts';
+import { basename } from 'node:path';
+import type { ServerConfig, StdioServer } from '../../catalog/server-config.ts';
+import type { SetupServer } from '../../claude-code/setup.ts';
+import { installedPackage } from './installed-package.ts';
+import { pypiName, type Package } from './package.ts';
 
-export type Ecosystem = 'npm' | 'PyPI' | 'docker';
-
-/** Something that a server's command fetches and runs. */
-export type Package = {
-  ecosystem: Ecosystem;
-  name: string;
-  /** A version, range or tag as written; undefined when the newest is taken. */
-  version?: string;
-  /** The word of the command that names it, and how that word would name another version. */
-  spec: string;
-  versionMark: string;
-  /** The command names a registry of its own, so the name may be private. */
-  ownRegistry?: boolean;
-};
+export type Runner = { config?: ServerConfig } & Pick<SetupServer, 'program'>;
 
 type Launcher = {
   starts: RegExp;
@@ -41,7 +32,7 @@ const LAUNCHERS: Launcher[] = [
     parse(spec, isOptionValue) {
       const [, written, version] =
         /^(\w[\w.-]*)(?:\[[\w, -]*\])?(?:(?:@|===?)([\w.*+]+)|[<>~!][\w.,<>=!* ]+)?$/.exec(spec) ?? [];
-      const name = written?.toLowerCase().replace(/[._-]+/g, '-');
+      const name = written && pypiName(written);
       const versionMark = isOptionValue || spec.includes('==') ? '==' : '@';
       return name ? { ecosystem: 'PyPI', name, version, versionMark } : undefined;
     },
@@ -61,9 +52,18 @@ const LAUNCHERS: Launcher[] = [
 
 const OWN_REGISTRY = /^(--registry|--((default|extra)-)?index(-url)?|npm_config_registry|(uv|pip)_\w*index\w*)(=|$)/i;
 
-/** The packages behind a server's command, through any wrapper such as `cmd /c`, `sh -c`, `env` or `op run --`. */
-export function packagesOf(config: ServerConfig | undefined): Package[] {
+/** The packages that a server's command fetches or, if none, the installed one that it runs. */
+export function packagesOf({ config, program }: Runner): Package[] {
   if (config?.type !== 'stdio') return [];
+  const fetched = fetchedPackages(config);
+  // A launcher is a package too, but not the server's.
+  if (fetched.length > 0 || !program || /^(np[mx]|pnp[mx]|yarn|uvx?|pipx)\b/.test(basename(program.file)))
+    return fetched;
+  return [installedPackage(program, config.args) ?? []].flat();
+}
+
+/** It looks through any wrapper such as `cmd /c`, `sh -c`, `env` or `op run --`. */
+function fetchedPackages(config: StdioServer): Package[] {
   const words = [config.command, ...config.args].flatMap((word, index, all) =>
     /^(\/[ck]|-l?c|-command)$/i.test(all[index - 1] ?? '') ? word.split(/["'\s]+/).filter(Boolean) : word,
   );

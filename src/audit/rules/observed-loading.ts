@@ -25,7 +25,7 @@ export function observedLoading(snapshot: Snapshot): Finding[] {
   const finding = { ...identify(rule), message, evidence };
   if (!current) {
     const remedy =
-      'The config has changed since, so the figures follow the config. Start a new conversation to confirm them.';
+      'The config may have changed since, so the figures follow the config. Start a new conversation to confirm them.';
     return [{ ...finding, severity: 'info', remedy }];
   }
   if (!predicted.enabled) {

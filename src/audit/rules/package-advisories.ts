@@ -24,7 +24,7 @@ export function packageAdvisories({ setup, lookups }: Pick<Snapshot, 'setup' | '
   });
 }
 
-type AnyServer = Pick<SetupServer, 'name' | 'config'> & { origin: { file?: string; line?: number } };
+type AnyServer = Pick<SetupServer, 'name' | 'config' | 'program'> & { origin: { file?: string; line?: number } };
 
 /** The same finding for another client's server, without edits. */
 export function advisoryFinding(server: AnyServer): Finding[] {
@@ -39,10 +39,12 @@ function gravestAdvisory(server: AnyServer, lookups?: Lookups): Advisory | undef
 
 function findingOf(server: AnyServer, advisory: Advisory): Finding {
   const { version, archived, deprecated } = advisory;
+  const { spec, installedAt } = advisory.package;
   const flaws = advisory.flaws.toSorted((a, b) => Number(a.minor ?? false) - Number(b.minor ?? false));
   const runs = `${server.name} runs ${[advisory.package.name, version].filter(Boolean).join(' ')}`;
   const evidence = [
-    evidenceAt(server.origin, advisory.package.spec),
+    evidenceAt(server.origin, spec),
+    ...(installedAt ? [{ text: 'installed here', file: installedAt }] : []),
     ...flaws.map(({ id, summary }) => ({ text: `${summary} (${id})` })),
     ...(archived ? [{ text: `archived by its authors, as of the list of ${LIST_DATE}` }] : []),
     ...(deprecated ? [{ text: `its registry says: ${deprecated}` }] : []),
@@ -68,10 +70,10 @@ function findingOf(server: AnyServer, advisory: Advisory): Finding {
 /** What to do in words, and the package to run instead if there is one. */
 function adviceOf(advisory: Advisory): { words: string; next?: string } {
   const { upgrade, dropIn, replacement, archived } = advisory;
-  const { spec, versionMark, ecosystem } = advisory.package;
+  const { spec, versionMark, ecosystem, installedAt } = advisory.package;
   const unversioned = spec.replace(ecosystem === 'docker' ? /:[^/]*$/ : /(?<=.)[@=<>~!].*$/, '');
   const next = upgrade ? unversioned + versionMark + upgrade : dropIn;
-  if (next) return { words: `Run ${next} instead.`, next };
+  if (next) return installedAt ? { words: `Install ${next} instead.` } : { words: `Run ${next} instead.`, next };
   const otherwise = archived
     ? 'Find a maintained server, or turn it off.'
     : 'Update it if a fixed version exists, or else turn it off.';
@@ -97,7 +99,7 @@ function remedyOf(setup: Setup, server: SetupServer, advisory: Advisory): Pick<F
 
 function unanswered(server: SetupServer, lookups: Lookups | undefined): Finding[] {
   if (!lookups) return [];
-  const evidence = packagesOf(server.config).flatMap((found) => {
+  const evidence = packagesOf(server).flatMap((found) => {
     const unknown = lookups.get(lookupKey(found))?.unknown;
     return unknown ? { text: `${found.name}: ${unknown}` } : [];
   });

@@ -1,10 +1,10 @@
 import { gatewayName } from '../../catalog/installed-gateway.ts';
 import type { Verdict } from '../audit-report.ts';
 import type { Finding } from '../finding.ts';
+import { whyUnusable } from '../rules/failing-server.ts';
 import { someOf } from '../rules/finding-parts.ts';
 import { standingsOf } from '../server-status.ts';
 import type { Snapshot } from '../snapshot.ts';
-import { judgeBroken } from './judge-broken.ts';
 import { judgeCovered } from './judge-covered.ts';
 import { describeFrequency, judgeFrequency } from './judge-frequency.ts';
 import { judgePin } from './judge-pin.ts';
@@ -29,13 +29,19 @@ export function judgeServer(server: Case, findings: Finding[]): Judgement {
   };
   if (!server.active)
     return byRule('repair', 'invalid-server') ?? { verdict: 'unknown', reason: server.statusReason ?? server.status };
+  const flawed = byRule('replace', 'vulnerable-server', 'archived-server');
+  const reason = whyUnusable(server, server.snapshot);
+  // A server that cannot be used has no calls, and that says nothing of whether it is wanted.
+  const broken: Judgement | undefined =
+    byRule('repair', 'missing-command') ??
+    (reason === undefined ? undefined : { ...byRule('repair', 'failing-server'), verdict: 'repair', reason });
   return (
     byRule('replace', 'malicious-server') ??
-    byRule('repair', 'missing-command') ??
-    judgeBroken(server) ??
+    // A package that has to go is not worth repairing first.
+    (broken && (flawed ?? broken)) ??
     judgeGateway(server) ??
     judgeUnused(server) ??
-    byRule('replace', 'vulnerable-server', 'archived-server') ??
+    flawed ??
     ((server.record.use?.uses ?? 0) > 0 ? judgeUsed(server) : unknown(server))
   );
 }
@@ -47,7 +53,9 @@ function judgeGateway({ name, snapshot }: Case): Judgement | undefined {
 }
 
 function unknown(server: Case): Judgement {
-  return { verdict: 'unknown', reason: [doubtAboutSilence(server), overlapOf(server)].filter(Boolean).join('; ') };
+  const isMeasured = server.snapshot.catalogs.has(server.name);
+  const reasons = [!isMeasured && server.statusReason, doubtAboutSilence(server), overlapOf(server)];
+  return { verdict: 'unknown', reason: reasons.filter(Boolean).join('; ') };
 }
 
 /** The change that saves most, if any is worth making. */

@@ -36,7 +36,9 @@ export function configureServer(declared: Declared, sources: ServerSources): Set
   const unsafeReason = whyUnsafe(declared, config, sources);
   if (config.type === 'stdio') {
     const place = { env: { ...sources.env, ...config.env }, cwd: sources.paths.cwd, platform: sources.platform };
-    server.commandMissing = findProgram(config.command, place) === undefined;
+    const file = findProgram(config.command, place);
+    if (file) server.program = { file, cwd: place.cwd };
+    else server.commandMissing = true;
     config.env = { ...declared.pluginVariables, ...config.env };
     // The user wrote a local entry for this very folder, so it starts there, trusted or not.
     if (scope === 'local' && !sources.trust.trusted) config.cwd = sources.paths.cwd;

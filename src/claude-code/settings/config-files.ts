@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
-import { codeOf } from '../../error.ts';
+import { maxNesting, nestsTooDeep } from '../../catalog/json-nesting.ts';
+import { codeOf, McptareError } from '../../error.ts';
 import { jsonFault, parseLeniently } from '../../system/parse-json.ts';
 import type { SetupFile } from '../setup.ts';
 import { rememberText } from './origin-in.ts';
@@ -47,7 +48,7 @@ export function configFiles(overrides: ReadonlyMap<string, string> = new Map()):
       const { text, fault, modifiedAt, utf16 } = load(file, kind);
       const entry: SetupFile = { file, kind, source, state: 'missing', modifiedAt, utf16 };
       if (fault) Object.assign(entry, { state: 'void', fault: { message: fault } });
-      if (text !== undefined) Object.assign(entry, kind === 'global' ? parseOnce(text) : parseConfig(text));
+      if (text !== undefined) Object.assign(entry, kind === 'global' ? parseOnce(text, file) : parseConfig(text, file));
       if (text !== undefined) rememberText(entry, text);
       list.push(entry);
       return entry;
@@ -58,12 +59,16 @@ export function configFiles(overrides: ReadonlyMap<string, string> = new Map()):
 let lastGlobal: { text: string; parsed: ReturnType<typeof parseConfig> } | undefined;
 
 /** `~/.claude.json` can be megabytes, and is read again for every change that is weighed. */
-function parseOnce(text: string): ReturnType<typeof parseConfig> {
-  if (lastGlobal?.text !== text) lastGlobal = { text, parsed: parseConfig(text) };
+function parseOnce(text: string, file: string): ReturnType<typeof parseConfig> {
+  if (lastGlobal?.text !== text) lastGlobal = { text, parsed: parseConfig(text, file) };
   return lastGlobal.parsed;
 }
 
-export function parseConfig(text: string): Pick<SetupFile, 'state' | 'fault' | 'content'> {
+export function parseConfig(text: string, name: string): Pick<SetupFile, 'state' | 'fault' | 'content'> {
+  if (nestsTooDeep(text))
+    throw new McptareError('too-deep', `${name} nests deeper than ${maxNesting} levels`, {
+      hint: 'No setting needs that. Correct the file and run the command again.',
+    });
   if (text.trim() === '') return { state: 'read' };
   try {
     const content: unknown = JSON.parse(text);

@@ -42,7 +42,8 @@ export function readsSource(flags: Flags, source: string): boolean {
 
 /** The value of `--settings` or `--mcp-config`: JSON text, or a file. */
 export function readFlag(files: ConfigFiles, paths: SetupPaths, value: string, kind: SetupFile['kind']): SetupFile {
-  if (value.trimStart().startsWith('{')) return { file: '', kind, source: 'flag', ...parseConfig(value) };
+  if (value.trimStart().startsWith('{'))
+    return { file: '', kind, source: 'flag', ...parseConfig(value, 'An option of claude') };
   return files.read(resolve(paths.cwd, value), kind, 'flag');
 }
 

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
 import type { JsonSchema } from '../../catalog/tool.ts';
 import { McptareError } from '../../error.ts';
 import { parseExact } from '../../upstream/protocol/exact-json.ts';
-import { maxNesting, nestsTooDeep } from '../../upstream/protocol/limits.ts';
+import { maxNesting, nestsTooDeep } from '../../catalog/json-nesting.ts';
 
 /** A call's arguments. A script holds a 64-bit id as a string, which becomes a number again where the tool wants one. */
 export function scriptArguments(json: string, root: JsonSchema = {}): unknown {

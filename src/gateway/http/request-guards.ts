@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { endOfString } from '../../upstream/protocol/limits.ts';
+import { endOfString } from '../../catalog/json-nesting.ts';
 
 export type Refusal = { status: number; message: string; headers?: Record<string, string> };
 

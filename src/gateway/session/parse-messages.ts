@@ -1,7 +1,7 @@
 import { isJsonObject } from '../../catalog/json.ts';
 import { parseExact } from '../../upstream/protocol/exact-json.ts';
 import { idAtEnds } from '../../upstream/protocol/lines.ts';
-import { maxNesting, nestsTooDeep } from '../../upstream/protocol/limits.ts';
+import { maxNesting, nestsTooDeep } from '../../catalog/json-nesting.ts';
 import { errorCodes, isMessage, isRequestId, type Message, type RequestId } from '../../upstream/protocol/rpc.ts';
 
 export type Parsed = { messages: Message[]; isBatch: boolean; fault?: undefined } | { fault: Message };

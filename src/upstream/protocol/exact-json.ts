@@ -1,4 +1,4 @@
-import { endOfString } from './limits.ts';
+import { endOfString } from '../../catalog/json-nesting.ts';
 
 // JavaScript rounds integers past 2^53, which would turn one 64-bit id into another. So the digits of each are kept
 // beside the object that holds it, and written back while that object still holds the same number.

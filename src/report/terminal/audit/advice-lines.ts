@@ -20,6 +20,7 @@ const verdictStyles: Record<Verdict, Style> = {
 const severityStyles: Record<AuditFinding['severity'], Style> = { error: 'red', warning: 'yellow', info: 'dim' };
 const labelWidth = 9;
 const mostFindings = 3;
+const mostNames = 12;
 
 /** A line for each verdict. Servers with the same verdict and reasons share one. */
 export function verdictLines(terminal: Terminal, audit: Audit): string[] {
@@ -31,7 +32,7 @@ export function verdictLines(terminal: Terminal, audit: Audit): string[] {
   }
   return [...groups.values()].flatMap((servers) => {
     const { name, verdict, reason } = servers[0]!;
-    const names = servers.map((server) => server.name).join(', ');
+    const names = namesOf(servers);
     const text = reason.startsWith(`${name} `) ? reason : `${names}: ${reason}`;
     const savings = servers.flatMap(({ saving }) => saving ?? []);
     return labelled(terminal, verdict, verdictStyles[verdict], text + savingNote(savings, audit));
@@ -41,7 +42,8 @@ export function verdictLines(terminal: Terminal, audit: Audit): string[] {
 /** The findings that the lines above do not already state. */
 export function findingLines(terminal: Terminal, audit: Audit, home: string): string[] {
   const stated = new Set(audit.servers.map(({ findingId }) => findingId));
-  // The lines about Tool Search state the disagreements.
+  // The lines about Tool Search state its cause and the disagreements, and those above them the saving.
+  if (audit.servers.length > 0) stated.add(`tool-search-off:${audit.toolSearch.cause}`);
   const others = audit.findings.filter(({ id, rule }) => !stated.has(id) && !rule.startsWith('observed-'));
   const lines = others.slice(0, mostFindings).flatMap(({ severity, message, saving, evidence }) => {
     const place = placeOf(evidence.find(({ file }) => file) ?? {}, home);
@@ -54,6 +56,12 @@ export function findingLines(terminal: Terminal, audit: Audit, home: string): st
     ...lines,
     ...labelled(terminal, '', 'dim', `${plural(more, 'more finding')}: \`mcptare --findings\` lists all.`),
   ];
+}
+
+/** The table has every name, so a long list is cut. */
+function namesOf(servers: AuditServer[]): string {
+  const shown = servers.slice(0, mostNames).map(({ name }) => name);
+  return shown.join(', ') + (servers.length > mostNames ? ` and ${servers.length - mostNames} more` : '');
 }
 
 function savingNote(savings: Saving[], audit: Audit): string {

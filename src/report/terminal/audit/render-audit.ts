@@ -2,11 +2,11 @@ import type { Audit } from '../../../audit/audit-report.ts';
 import { shortPath } from '../../../catalog/short-path.ts';
 import {
   adviceSentence,
+  deferralSentence,
   disagreementSentence,
   headlineOf,
   legendOf,
   moneySentence,
-  placeOf,
   provenanceOf,
 } from '../../audit-wording.ts';
 import { wrap } from '../fit.ts';
@@ -23,10 +23,9 @@ export function renderAudit(terminal: Terminal, audit: Audit, view: AuditView): 
   const say = (text: string | undefined, style?: Style): string[] =>
     text === undefined ? [] : wrap(text, terminal.columns).map((line) => terminal.paint(style, line));
   const { toolSearch, servers, advice } = audit;
-  const place = placeOf(toolSearch, home);
-  const state = `Tool Search is ${toolSearch.enabled ? 'on' : 'off'}: ${toolSearch.reason}${place && ` (${place})`}.`;
+  const state = audit.client === 'claude-code' ? deferralSentence(audit, home) : toolSearch.reason;
   const deferral = [
-    ...say(audit.client === 'claude-code' ? state : toolSearch.reason, toolSearch.enabled ? undefined : 'yellow'),
+    ...say(state, toolSearch.enabled ? undefined : 'yellow'),
     ...say(disagreementSentence(audit), 'yellow'),
   ];
   const findings = view.findings

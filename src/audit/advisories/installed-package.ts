@@ -1,0 +1,52 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { configFiles, contentOf, namesIn } from '../../claude-code/settings/config-files.ts';
+import { realPath } from '../../claude-code/settings/find-paths.ts';
+import type { SetupServer } from '../../claude-code/setup.ts';
+import { pypiName, type Package } from './package.ts';
+
+/** The package on this machine that a command runs: as a program of its own, as a script, or with `python -m`. */
+export function installedPackage(
+  { file, cwd }: NonNullable<SetupServer['program']>,
+  args: string[],
+): Package | undefined {
+  const program = basename(file).replace(/\.exe$/i, '');
+  const script = args.find((arg) => !arg.startsWith('-') && arg !== 'run');
+  if (/^(node|bun)$/.test(program)) return script ? npmPackage(realPath(resolve(cwd, script))) : undefined;
+  if (/^python[\d.]*$/.test(program)) return args.includes('-m') && script ? pypiPackage(file, script) : undefined;
+  return npmPackage(realPath(file)) ?? pypiPackage(realPath(file), program);
+}
+
+/** A folder outside `node_modules` is somebody's own code, whatever it calls itself. */
+function npmPackage(file: string): Package | undefined {
+  const root = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
+  if (!root) return undefined;
+  const manifest = contentOf(configFiles().read(join(root, 'package.json'), 'plugin', 'shell'));
+  const { name, version } = manifest;
+  if (typeof name !== 'string' || typeof version !== 'string') return undefined;
+  return {
+    ecosystem: 'npm',
+    name,
+    version,
+    spec: name,
+    versionMark: '@',
+    installedAt: root,
+    ownRegistry: manifest.private === true,
+  };
+}
+
+/** The distribution that is named like a program or module, in the environment that holds `program`. */
+function pypiPackage(program: string, wanted: string): Package | undefined {
+  const lib = join(dirname(dirname(program)), 'lib');
+  const sites = ['', ...namesIn(lib).filter((name) => name.startsWith('python'))].map((name) =>
+    join(lib, name, 'site-packages'),
+  );
+  const name = pypiName(wanted.split('.')[0]!);
+  for (const site of sites) {
+    for (const folder of namesIn(site)) {
+      const [, written = '', version] = /^([^-]+)-(.+)\.dist-info$/.exec(folder) ?? [];
+      if (version && pypiName(written) === name)
+        return { ecosystem: 'PyPI', name, version, spec: name, versionMark: '==', installedAt: site };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,38 @@
+import type { Finding } from '../finding.ts';
+import { named } from '../server-rows.ts';
+import { standingsOf, type Standing } from '../server-status.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { aboutServer, evidenceAt } from './finding-parts.ts';
+
+const signedOut = 'it needed sign-in in your last conversation';
+
+/** Servers that failed for mcptare, or for the last conversation. A missing command has a rule of its own. */
+export function failingServer(snapshot: Snapshot): Finding[] {
+  return standingsOf(snapshot).flatMap((server): Finding[] => {
+    const reason = whyUnusable(server, snapshot);
+    if (reason === undefined || named(snapshot.setup.servers, server.name)?.commandMissing) return [];
+    return [
+      {
+        ...aboutServer('failing-server', server),
+        severity: 'warning',
+        message: `${server.name} cannot be used: ${reason}`,
+        evidence: server.file ? [evidenceAt(server, 'configured here')] : [],
+        remedy:
+          reason === signedOut
+            ? 'Sign in from /mcp in Claude Code.'
+            : 'Correct its entry, or switch it off in /mcp. Then run `mcptare --refresh`.',
+      },
+    ];
+  });
+}
+
+export function whyUnusable(
+  { name, active, status, statusReason }: Standing,
+  { observation }: Snapshot,
+): string | undefined {
+  if (!active) return undefined;
+  if (status === 'failed') return statusReason ?? 'it does not start';
+  const lastSeen = observation?.unavailable.find(({ server }) => server === name)?.reason;
+  if (lastSeen === 'needs-auth') return signedOut;
+  return lastSeen === 'failed' && status !== 'connected' ? 'it failed in your last conversation' : undefined;
+}
