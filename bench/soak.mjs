@@ -1,4 +1,4 @@
-// node bench/soak.mjs [MINUTES] keeps a gateway under load while its servers crash, and exits with 1 if it gives a wrong
+// npm run soak [-- MINUTES] keeps a gateway under load while its servers crash, and exits with 1 if it gives a wrong
 // answer, loses a call, grows, or leaves a process behind. It needs Linux's /proc.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';

@@ -26,7 +26,7 @@ export type View = {
 };
 
 /** Resources keep their addresses, as results link to them. Only a second server's use of the same one is wrapped. */
-export const wrapUri = (server: string, uri: string): string => `mcptare://${hex(server)}/${uri}`;
+const wrapUri = (server: string, uri: string): string => `mcptare://${hex(server)}/${uri}`;
 
 export function unwrapUri(address: string): { server: string; uri: string } | undefined {
   const [, server, uri] = /^mcptare:\/\/((?:[\da-f]{2})+)\/(.+)$/s.exec(address) ?? [];

@@ -9,7 +9,7 @@ import type { Host } from '../system/host.ts';
 import { serverSecrets } from './server-secrets.ts';
 
 /** The last probe and, if that one failed, the last catalog before it. */
-export type Remembered = { probe: Probe; earlierCatalog?: Catalog };
+type Remembered = { probe: Probe; earlierCatalog?: Catalog };
 
 export type ProbeCache = { read(): Remembered | undefined; write(probe: Probe): void; forget(): void };
 

@@ -5,7 +5,7 @@ import type { Link } from './negotiate.ts';
 import { nestsTooDeep } from '../catalog/json-nesting.ts';
 
 /** Each list's method, and the field that tells its items apart. */
-export const lists = {
+const lists = {
   tools: { method: 'tools/list', key: 'name' },
   prompts: { method: 'prompts/list', key: 'name' },
   resources: { method: 'resources/list', key: 'uri' },

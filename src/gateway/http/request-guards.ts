@@ -25,7 +25,7 @@ export function originRefusal(
   return isOwn ? undefined : { status: 403, message: 'This Origin is not allowed.' };
 }
 
-export const maxBodyBytes = 16 * 2 ** 20;
+const maxBodyBytes = 16 * 2 ** 20;
 /** Over all requests that are still arriving. */
 const maxBufferedBytes = 128 * 2 ** 20;
 let buffered = 0;

@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
 
 export type RequestId = string | number;
 
-export type RpcError = { code: number; message: string; data?: unknown };
+type RpcError = { code: number; message: string; data?: unknown };
 
 /** The answer to a request, without its id. */
 export type Reply = { result: JsonObject; error?: undefined } | { error: RpcError; result?: undefined };

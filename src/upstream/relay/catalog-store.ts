@@ -8,7 +8,7 @@ import { isFresh, probeCache } from '../probe-cache.ts';
 import { probeOf } from '../probe-of.ts';
 
 /** `isOwn`: it was shown to just such a client, so the era in it is the one to speak. */
-export type Stored = { probe: Probe; isOwn: boolean };
+type Stored = { probe: Probe; isOwn: boolean };
 
 /** What a server lists when freshly started. One store serves all callers, so that they hold one copy. */
 export type CatalogStore = {
