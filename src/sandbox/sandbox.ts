@@ -7,7 +7,7 @@ import { fixedLimits, type ScriptLimits } from './script-limits.ts';
 import { createSlots, type Slots } from './slots.ts';
 import { createWorkerPool, type WorkerPool } from './worker-pool.ts';
 
-export type Script = {
+type Script = {
   source: string;
   /** Whose script it is, so that one caller cannot take every worker. */
   owner: string;

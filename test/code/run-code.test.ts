@@ -156,11 +156,11 @@ it('keeps answering during an endless loop, and stops it and its calls when canc
 
 it('takes its limits from the config', async () => {
   const { run } = await codeClient(
-    trackerHome({ script: { calls: 2, memoryMb: 16, computeSeconds: 1, outputTokens: 500 } }),
+    trackerHome({ script: { calls: 2, memoryMb: 16, computeSeconds: 3, outputTokens: 500 } }),
   );
   expect(await run(`for (;;) await ${t}.get_texts({ texts: [] })`)).toContain('may make 2 calls');
   expect(await run('new Uint8Array(2e7)')).toContain('16 MB');
-  expect(await run('for (;;);')).toContain('own code is 1 s');
+  expect(await run('for (;;);')).toContain('own code is 3 s');
   for (const end of ['return long', 'throw new Error(long)'])
     expect(tokensOf(await run(`const long = "word 123 ".repeat(1e4); console.log(long); ${end}`))).toBeLessThanOrEqual(
       500,

@@ -4,7 +4,7 @@ import { queryTerms } from './query-terms.ts';
 import { relatedTerms } from './related-terms.ts';
 import { isAction } from './synonyms.ts';
 
-export type SearchOptions<Entry> = {
+type SearchOptions<Entry> = {
   limit: number;
   /** Which tools this caller may see. */
   filter?: (entry: Entry) => boolean;

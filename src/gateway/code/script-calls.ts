@@ -11,7 +11,7 @@ import { scriptArguments } from './script-arguments.ts';
 import type { ToolView } from './tool-view.ts';
 
 /** `unfinished`: the script ended first, so the call was cancelled, perhaps too late. */
-export type CallState = 'done' | 'failed' | 'refused' | 'unfinished';
+type CallState = 'done' | 'failed' | 'refused' | 'unfinished';
 
 /** `arguments` and `result` are the starts of their JSON. */
 export type ScriptCall = {
