@@ -80,11 +80,11 @@ function stream(response, message) {
  */
 export async function captureClaude(
   scratch,
-  { args = [], env, cwd = scratch.project, command = claude, ...options } = {},
+  { prompt = 'hi', args = [], env, cwd = scratch.project, command = claude, ...options } = {},
 ) {
   const api = await startCaptureApi(options);
   try {
-    const run = await scratch.exec(command, ['-p', 'hi', '--output-format', 'stream-json', '--verbose', ...args], {
+    const run = await scratch.exec(command, ['-p', prompt, '--output-format', 'stream-json', '--verbose', ...args], {
       cwd,
       env: { ...api.env, ...env },
     });
