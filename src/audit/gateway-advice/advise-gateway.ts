@@ -1,12 +1,12 @@
-import { safeName } from '../../catalog/expose-names.ts';
 import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { findLostGuard } from '../../claude-code/behind-gateway/guards.ts';
 import type { Setup, SetupServer } from '../../claude-code/setup.ts';
 import { footprint } from '../../cost/footprint.ts';
-import type { Saving } from '../finding.ts';
+import type { Scenario } from '../../cost/scenario.ts';
 import { runningServers } from '../rules/finding-parts.ts';
 import { savingBetween } from '../saving.ts';
 import type { Snapshot } from '../snapshot.ts';
+import { choosePins } from './choose-pins.ts';
 import {
   chosenCode,
   gatewayPays,
@@ -17,8 +17,6 @@ import {
 } from './gateway-advice.ts';
 
 type Arrangement = Pick<GatewayAdvice, 'mode' | 'code' | 'pin' | 'servers'>;
-
-const pinCandidates = 8;
 
 /** Which of Claude Code's servers can go behind the gateway here, and what that would save. */
 export function adviseGateway(snapshot: Snapshot, wish: GatewayWish = {}): GatewayAdvice {
@@ -41,20 +39,14 @@ export function adviseGateway(snapshot: Snapshot, wish: GatewayWish = {}): Gatew
   const code = chosenCode(wish, setup.gateway, snapshot.config) ?? (mode === 'search' && allowsCode());
   const { servers, direct } = splitServers(candidates, (server) => reasonFor(server, code));
 
-  const price = (pin: string[]): GatewayAdvice => {
-    const after = footprint(snapshot.predict({ setup: withGateway(setup, { mode, code, pin, servers }) }), counter);
-    const saving = savingBetween(snapshot.footprint, after, snapshot.workload);
-    const tokens = { tokensBefore: snapshot.footprint.mcpTokens, tokensAfter: after.mcpTokens };
-    return { mode, code, pin, servers, direct, ...tokens, saving, pays: gatewayPays(saving) };
-  };
-  // A tool is pinned when, replaying history, the searches that it spares outweigh its definition.
-  const worth = ({ moneyPerMonth, tokensPerMonth }: Saving): number => moneyPerMonth ?? tokensPerMonth ?? 0;
-  let best = price([]);
-  for (const tool of mode === 'search' ? mostUsed(snapshot, servers) : []) {
-    const pinned = price([...best.pin, tool]);
-    if (worth(pinned.saving) > worth(best.saving) && (pinned.pays || !best.pays)) best = pinned;
-  }
-  return best;
+  const predict = (pin: string[]): Scenario =>
+    snapshot.predict({ setup: withGateway(setup, { mode, code, pin, servers }) });
+  const unpinned = predict([]);
+  const pin = mode === 'search' ? choosePins(snapshot, servers, unpinned, predict) : [];
+  const after = footprint(pin.length > 0 ? predict(pin) : unpinned, counter);
+  const saving = savingBetween(snapshot.footprint, after, snapshot.workload);
+  const tokens = { tokensBefore: snapshot.footprint.mcpTokens, tokensAfter: after.mcpTokens };
+  return { mode, code, pin, servers, direct, ...tokens, saving, pays: gatewayPays(saving) };
 }
 
 /** The setup as it would be after `install`. */
@@ -83,14 +75,4 @@ function entryObstacle({
   if (/\$\{(?:CLAUDE_PLUGIN_|user_config\.)/.test(JSON.stringify(entry)))
     return "it depends on its plugin's folder or options, which change with the plugin";
   return undefined;
-}
-
-function mostUsed({ use }: Snapshot, servers: string[]): string[] {
-  return use.servers
-    .filter(({ name }) => servers.includes(name))
-    .flatMap(({ name, tools }) => tools.map((tool) => ({ name: safeName(`${name}__${tool.name}`), calls: tool.calls })))
-    .filter(({ calls }) => calls > 1)
-    .sort((a, b) => b.calls - a.calls)
-    .slice(0, pinCandidates)
-    .map(({ name }) => name);
 }

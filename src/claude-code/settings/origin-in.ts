@@ -1,40 +1,41 @@
-import { visit, type JSONPath } from 'jsonc-parser';
+import { containerAt, type Container } from '../../system/splice/json-container.ts';
 import type { Origin, SetupFile } from '../setup.ts';
 
-/** The deepest value that an origin names: `projects`, a key, a list and an item. */
-const DEEPEST = 4;
+type Path = NonNullable<Origin['path']>;
 
-const texts = new WeakMap<SetupFile, string>();
-const lines = new WeakMap<SetupFile, Map<string, number>>();
+/** A file's text, and as much of its layout as has been asked for. */
+type Layout = { text: string; containers: Map<number, Container>; lineEnds?: number[] };
+
+const layouts = new WeakMap<SetupFile, Layout>();
 
 export function rememberText(file: SetupFile, text: string): void {
-  texts.set(file, text);
+  layouts.set(file, { text, containers: new Map() });
 }
 
 /** The place of a value in a file. Its line is found when first asked for, as `~/.claude.json` can be megabytes. */
-export function originIn(file: SetupFile, ...path: JSONPath): Origin {
-  if (!texts.has(file)) return { source: file.source };
+export function originIn(file: SetupFile, ...path: Path): Origin {
+  const layout = layouts.get(file);
+  if (!layout) return { source: file.source };
   return {
     source: file.source,
     file: file.file,
     path,
     get line() {
-      if (!lines.has(file)) lines.set(file, indexLines(texts.get(file)!));
-      return lines.get(file)!.get(JSON.stringify(path));
+      return lineOf(layout, path);
     },
   };
 }
 
-function indexLines(text: string): Map<string, number> {
-  const index = new Map<string, number>();
-  const note = (line: number, path: JSONPath): boolean => {
-    index.set(JSON.stringify(path), line + 1);
-    return path.length < DEEPEST;
-  };
-  visit(text, {
-    onObjectBegin: (_offset, _length, line, _column, path) => note(line, path()),
-    onArrayBegin: (_offset, _length, line, _column, path) => note(line, path()),
-    onLiteralValue: (_value, _offset, _length, line, _column, path) => void note(line, path()),
-  });
-  return index;
+function lineOf(layout: Layout, path: Path): number | undefined {
+  const { text, containers } = layout;
+  let offset = 0;
+  for (const step of path) {
+    if (!containers.has(offset)) containers.set(offset, containerAt(text, offset));
+    const { items } = containers.get(offset)!;
+    const item = typeof step === 'number' ? items[step] : items.findLast(({ key }) => key === step);
+    if (!item) return undefined;
+    offset = item.valueStart;
+  }
+  layout.lineEnds ??= Array.from(text.matchAll(/\r\n?|\n|$/g), ({ index }) => index);
+  return layout.lineEnds.findIndex((end) => end >= offset) + 1;
 }

@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import stringWidth from 'fast-string-width';
 import type { Experiment } from '../../experiment/experiment-report.ts';
 import {
   armHeadings,

@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import stringWidth from 'fast-string-width';
 import { truncate } from './fit.ts';
 import { plain } from './plain.ts';
 import type { Style, Terminal } from './terminal.ts';

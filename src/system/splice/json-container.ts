@@ -1,4 +1,5 @@
 import { createScanner } from 'jsonc-parser';
+import { endOfString } from '../../catalog/json-nesting.ts';
 
 /** A member of an object, or an item of a list, by its offsets in the text. */
 export type Item = { key?: string; start: number; valueStart: number; end: number; comma?: number };
@@ -26,7 +27,7 @@ export function containerAt(text: string, from: number): Container {
       token = next();
     }
     const valueStart = scanner.getTokenOffset();
-    for (let depth = nesting(token); depth > 0;) depth += nesting(next());
+    if (token === '{' || token === '[') scanner.setPosition(endOfContainer(text, valueStart));
     const item: Item = { key, start, valueStart, end: scanner.getPosition() };
     token = next();
     if (token === ',') {
@@ -42,9 +43,16 @@ function closes(token: string): boolean {
   return token === '}' || token === ']' || token === '';
 }
 
-function nesting(token: string): number {
-  if (token === '{' || token === '[') return 1;
-  return closes(token) ? -1 : 0;
+/** It jumps from bracket to bracket, since the scanner would decode every string of a file that can be megabytes. */
+function endOfContainer(text: string, open: number): number {
+  const marks = /["[\]{}]|\/\/[^\r\n]*|\/\*[^]*?(?:\*\/|$)/g;
+  marks.lastIndex = open;
+  for (let depth = 0, mark = marks.exec(text); mark; mark = marks.exec(text)) {
+    if (mark[0] === '"') marks.lastIndex = endOfString(text, mark.index) + 1;
+    else if (mark[0] === '{' || mark[0] === '[') depth++;
+    else if (closes(mark[0]) && --depth === 0) return marks.lastIndex;
+  }
+  return text.length;
 }
 
 export function commentsIn(text: string): string[] {
