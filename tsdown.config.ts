@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
+import { chunkGroups } from './scripts/build/chunk-groups.ts';
 import { notices } from './scripts/build/notices.ts';
 import { rawText } from './scripts/build/raw-text.ts';
 
@@ -51,7 +52,12 @@ const shared = {
 } satisfies UserConfig;
 
 export default defineConfig([
-  { ...shared, entry, plugins: [rawText, notices], outputOptions: { comments: { jsdoc: false } } },
+  {
+    ...shared,
+    entry,
+    plugins: [rawText, notices],
+    outputOptions: { comments: { jsdoc: false }, codeSplitting: { groups: chunkGroups } },
+  },
   {
     ...shared,
     entry: ['src/index.ts'],

@@ -1,9 +1,9 @@
 import { parseArgs } from 'node:util';
 import type { Exposure, Mode } from './expose.ts';
+import { gatewayName } from './gateway-name.ts';
 import type { ServerConfig } from './server-config.ts';
 
-/** The name of the entry that `install` writes. */
-export const gatewayName = 'mcptare';
+export { gatewayName };
 
 /** Starting it could start a server that is not safe to start, and its tools are known without that. */
 export const whyNotStarted = 'the gateway, counted from the servers behind it';

@@ -1,4 +1,4 @@
-import { gatewayName } from '../../catalog/installed-gateway.ts';
+import { gatewayName } from '../../catalog/gateway-name.ts';
 import type { Setup, SetupServer } from '../setup.ts';
 import type { NamingOptions } from './server-naming.ts';
 

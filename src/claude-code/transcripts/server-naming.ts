@@ -1,4 +1,4 @@
-import { gatewayName } from '../../catalog/installed-gateway.ts';
+import { gatewayName } from '../../catalog/gateway-name.ts';
 import { mangle, wirePrefix } from '../wire-name.ts';
 import type { History, Trace } from './history.ts';
 import type { Call } from './rows.ts';

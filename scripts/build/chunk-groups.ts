@@ -1,0 +1,21 @@
+/** Source files that go into one chunk, by their paths under src/. What they import goes with them. */
+const groups = {
+  errors: String.raw`error|version|report/terminal/plain`,
+  start: String.raw`cli/(examples|report-failure)`,
+  basics: String.raw`catalog/(gateway-name|json|json-nesting|wording|short-path|pattern)|report/terminal/terminal|system/(host|read-text|cache-file|write-private|replace-file|worker-file)|claude-code/(wire-name|versions)|cost/(pricing|price-tiers|model|format-money|image-tokens)`,
+  options: String.raw`cli/(output|option-parsers|money-options|current-host|database-option)`,
+  paths: String.raw`claude-code/settings/find-paths`,
+  rows: String.raw`claude-code/transcripts/(rows|scan/fields)`,
+  scan: String.raw`claude-code/transcripts/(scan/[\w-]+|scan-file)`,
+  history: String.raw`claude-code/transcripts/(read-history|summarize-use|project-at|read-observations|workload-of|availability-of)`,
+};
+
+/**
+ * Left alone, the bundler makes a chunk for each set of commands that share a file, and Node takes about a millisecond
+ * to load even the smallest. An earlier group has the first claim on a file.
+ */
+export const chunkGroups = Object.entries(groups).map(([name, files], index) => ({
+  name,
+  test: (id: string): boolean => new RegExp(`/src/(${files})\\.ts$`).test(id.replaceAll('\\', '/')),
+  priority: 100 - index,
+}));

@@ -1,0 +1,2 @@
+/** The name of the entry that `install` writes. */
+export const gatewayName = 'mcptare';
