@@ -34,7 +34,10 @@ export class RequestContext implements Context {
 
   async search(query: string, limit: number): Promise<OfferedTool[]> {
     await this.tenant.catchUp('tools');
-    return (await this.view.index()).search(query, { limit, prior: ({ name }) => this.tenant.use.callsOf(name) });
+    const { view } = this;
+    const index = await this.gateway.views.indexOf(view);
+    const found = index.search(query, { limit, prior: ({ name }) => this.tenant.use.callsOf(name) });
+    return found.map(({ name }) => view.surface.reachable.get(name)!);
   }
 
   callTool(call: ToolCall): Promise<Outcome> {

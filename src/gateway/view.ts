@@ -1,9 +1,8 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import { byName, nameAll, spellingsOf, type Named } from '../catalog/expose-names.ts';
-import { expose, type Exposure, type OfferedTool, type Surface } from '../catalog/expose.ts';
+import { expose, type Exposure, type Surface } from '../catalog/expose.ts';
 import { mayPass, passes } from '../catalog/filter.ts';
 import type { JsonObject } from '../catalog/json.ts';
-import type { SearchIndex } from '../catalog/search/search-index.ts';
 import { wellFormed } from '../catalog/well-formed.ts';
 import type { ListKind } from '../upstream/protocol/revisions.ts';
 
@@ -20,7 +19,6 @@ export type View = {
   resources(): OfferedResource[];
   templates(): OfferedResource[];
   offersResource(server: string, uri: string): boolean;
-  index(): Promise<SearchIndex<OfferedTool>>;
   /** Equal for two views when a client need not be told of a change. */
   fingerprint(kind: ListKind): string;
 };
@@ -67,11 +65,8 @@ export function createView(all: ReadonlyMap<string, Catalog | undefined>, exposu
     prompts: once(() => JSON.stringify([...prompts().values()])),
     resources: once(() => JSON.stringify([resources(), templates()])),
   };
-  const index = once(async () =>
-    (await import('../catalog/search/search-index.ts')).createSearchIndex([...surface.reachable.values()]),
-  );
   const fingerprint = (kind: ListKind): string => fingerprints[kind]();
-  return { surface, catalogs, prompts, resources, templates, offersResource, index, fingerprint };
+  return { surface, catalogs, prompts, resources, templates, offersResource, fingerprint };
 }
 
 function once<Value>(make: () => Value): () => Value {

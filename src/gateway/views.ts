@@ -2,6 +2,8 @@ import type { Catalog } from '../catalog/catalog.ts';
 import { nameAll } from '../catalog/expose-names.ts';
 import { matchesSpelling } from '../catalog/filter.ts';
 import type { Exposure, Mode, OfferedTool } from '../catalog/expose.ts';
+import type { NamedTool } from '../catalog/named-tool.ts';
+import type { SearchIndex } from '../catalog/search/search-index.ts';
 import { keepsTool } from '../config/servers-file.ts';
 import type { ModeChoice } from '../cost/choose-mode.ts';
 import type { Grant } from './caller.ts';
@@ -28,6 +30,8 @@ export class Views {
   readonly #settings: Settings;
   readonly #views = new Map<string, View>();
   readonly #choices = new Map<string, ModeChoice>();
+  readonly #indexes = new Map<string, Promise<SearchIndex<NamedTool>>>();
+  readonly #indexKeys = new WeakMap<View, string>();
   readonly #ids = new WeakMap<object, number>();
   #lastId = 0;
   #arePatternsChecked = false;
@@ -46,6 +50,20 @@ export class Views {
       const exposure = this.#exposureOf(request);
       return createView(request.catalogs, { ...exposure, mode, pin: [...exposure.pin, ...pins] });
     });
+  }
+
+  /** An index is most of a view's memory. Views of the same tools share one, and only the latest are kept. */
+  indexOf(view: View): Promise<SearchIndex<NamedTool>> {
+    const tools = () => [...view.surface.reachable.values()];
+    const key =
+      this.#indexKeys.get(view) ??
+      tools()
+        .map(({ name, tool }) => `${this.#idOf(tool)} ${name}`)
+        .join();
+    this.#indexKeys.set(view, key);
+    return recall(this.#indexes, key, async () =>
+      (await import('../catalog/search/search-index.ts')).createSearchIndex(tools()),
+    );
   }
 
   /** A mistyped `deny` would silently deny nothing. They are looked for once, when every catalog is known. */
@@ -70,9 +88,11 @@ export class Views {
   }
 
   #keyOf({ catalogs, grant, rules }: ViewRequest, more?: object): string {
-    const idOf = (value: object | undefined) =>
-      value && (this.#ids.get(value) ?? this.#ids.set(value, ++this.#lastId).get(value));
-    return `${[...catalogs.values(), rules, more].map(idOf).join()} ${keyOf(grant)}`;
+    return `${[...catalogs.values(), rules, more].map((part) => this.#idOf(part)).join()} ${keyOf(grant)}`;
+  }
+
+  #idOf(value: object | undefined): number | undefined {
+    return value && (this.#ids.get(value) ?? this.#ids.set(value, ++this.#lastId).get(value));
   }
 }
 
