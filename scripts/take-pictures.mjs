@@ -52,7 +52,7 @@ async function pagePicture(scratch, file) {
   const browser = await launchBrowser(scratch);
   try {
     const { page } = await openPage(browser, file, { viewport: { width: 1100, height: 800 }, deviceScaleFactor: 1.5 });
-    await page.addStyleTag({ content: '.banner, .actions li:nth-child(n + 4) { display: none }' });
+    await page.addStyleTag({ content: '.actions li:nth-child(n + 4) { display: none }' });
     const { y, height } = await page.locator('#map').boundingBox();
     const clip = { x: 0, y: 0, width: 1100, height: Math.round(y + height + 30) };
     const shot = UPNG.decode(await page.screenshot({ fullPage: true, clip }));

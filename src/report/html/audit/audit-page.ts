@@ -4,6 +4,7 @@ import { dateOf, figure, percent, plural, shortFigure } from '../../../catalog/w
 import { formatMoney } from '../../../cost/format-money.ts';
 import {
   adviceSentence,
+  deferralSentence,
   disagreementSentence,
   headlineOf,
   legendOf,
@@ -47,10 +48,11 @@ export function auditPage(report: Audit, { home }: { home: string }): string {
 function lead(audit: Audit): Markup {
   const { totals, toolSearch, servers, basis, model } = audit;
   const disagreement = disagreementSentence(audit);
+  const deferral = !toolSearch.enabled && deferralSentence(audit, '~');
   const carried = servers.filter(({ residentTokens }) => residentTokens > 0);
   const tools = carried.flatMap((server) => server.tools).filter(({ loading }) => loading !== 'removed');
   const called = tools.filter(({ calls }) => calls).length;
-  return html`<p class="lead">${moneySentence(audit)} ${prose(adviceSentence(audit))}</p>
+  return html`<p class="lead">${moneySentence(audit)} ${deferral} ${prose(adviceSentence(audit))}</p>
     ${disagreement && html`<p class="banner">${disagreement}</p>`}
     ${stats([
       {
@@ -61,7 +63,9 @@ function lead(audit: Audit): Markup {
       {
         label: audit.client === 'claude-code' ? 'Tool Search' : 'Deferred loading',
         value: toolSearch.enabled ? 'On' : 'Off',
-        note: toolSearch.enabled ? `${figure(totals.onDemandTokens)} tokens load only on demand` : toolSearch.reason,
+        note: toolSearch.enabled
+          ? `${figure(totals.onDemandTokens)} tokens load only on demand`
+          : 'every tool is sent in full, every time',
         tone: toolSearch.enabled ? 'good' : 'bad',
       },
       audit.history

@@ -55,7 +55,7 @@ export function serverTable(audit: Audit): Section {
         hasUse && figures('Calls', (row) => row.calls, figure, figure(total((row) => row.calls))),
         hasUse && figures('Last used', (row) => row.use?.lastUsed, dateOf),
         hasUse && figures('Results', results, shortFigure, shortFigure(total(results))),
-        hasUse && figures('Carrying', carrying, money, money(total(carrying))),
+        hasUse && figures('Their cost', carrying, money, money(total(carrying))),
         { heading: 'Verdict', cell: verdictOf },
       ],
     }),
