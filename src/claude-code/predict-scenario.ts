@@ -53,8 +53,9 @@ export function predictScenario(
   const onlyBelowThreshold = toolSearch.cause === 'auto-below-threshold' && setup.behaviour.announcesBelowThreshold;
   const announces = defers || onlyBelowThreshold;
   const load = (tool: Offered): ScenarioTool => {
-    const isIdleSearch = tool.wireName === 'ToolSearch' && !defers;
-    const removed = tool.removed ?? (isIdleSearch ? 'tool-search-off' : undefined);
+    // Deferral needs the search tool, even in a what-if that overrules a rule against it.
+    const removedSearch = defers ? undefined : (tool.removed ?? 'tool-search-off');
+    const removed = tool.wireName === 'ToolSearch' ? removedSearch : tool.removed;
     if (tool.searchedByGateway && !removed) {
       const { name, wireName } = tool;
       return {

@@ -87,6 +87,14 @@ describe.skipIf(lacksShared())('fix', () => {
     expect(stdout).toMatch(/by hand[^]*unset\s+ENABLE_TOOL_SEARCH/);
   });
 
+  test('prices a denied ToolSearch with the search tool put back', async () => {
+    const s = scratch();
+    writeServers(s, ['notes']);
+    s.write('~/.claude/settings.json', { permissions: { deny: ['ToolSearch'] } });
+    const { saving, fixes } = await s.json(['fix', '--dry-run']);
+    expect(fixes.map((fix) => fix.saving)).toEqual([saving]);
+  });
+
   test('keeps search on when a smaller stack would fall below the auto threshold', async () => {
     const s = scratch();
     const heavy = (name) => stubServer(name, '--pad', '20000');

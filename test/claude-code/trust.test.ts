@@ -53,10 +53,12 @@ describe.skipIf(lacksShared())('a project that the user has not trusted', () => 
       own: stubServer('own'),
       chosen: { command: '${PROGRAM:-node}' },
       relative: { command: 'node', args: ['server.cjs'] },
+      here: { command: 'node', args: ['${PWD}/server.cjs'] },
     };
     home.write('~/.claude.json', { mcpServers });
     const PATH = `${home.path('node_modules/.bin')}:node_modules/.bin:${home.env.PATH}`;
-    expect(await statuses([], { PATH })).toEqual({ own: 'connected', chosen: 'not-probed', relative: 'not-probed' });
+    const unsafe = { chosen: 'not-probed', relative: 'not-probed', here: 'not-probed' };
+    expect(await statuses([], { PATH, PWD: home.project })).toEqual({ own: 'connected', ...unsafe });
     expect(ran()).toEqual([]);
   });
 

@@ -4,7 +4,6 @@ import type { Setup, SetupServer } from '../../claude-code/setup.ts';
 import { footprint } from '../../cost/footprint.ts';
 import type { Scenario } from '../../cost/scenario.ts';
 import { runningServers } from '../rules/finding-parts.ts';
-import { savingBetween } from '../saving.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { choosePins } from './choose-pins.ts';
 import {
@@ -41,11 +40,8 @@ export function adviseGateway(snapshot: Snapshot, wish: GatewayWish = {}): Gatew
 
   const predict = (pin: string[]): Scenario =>
     snapshot.predict({ setup: withGateway(setup, { mode, code, pin, servers }) });
-  const unpinned = predict([]);
-  const pin = mode === 'search' ? choosePins(snapshot, servers, unpinned, predict) : [];
-  const after = footprint(pin.length > 0 ? predict(pin) : unpinned, counter);
-  const saving = savingBetween(snapshot.footprint, after, snapshot.workload);
-  const tokens = { tokensBefore: snapshot.footprint.mcpTokens, tokensAfter: after.mcpTokens };
+  const { pin, scenario, saving } = choosePins(snapshot, mode === 'search' ? servers : [], predict);
+  const tokens = { tokensBefore: snapshot.footprint.mcpTokens, tokensAfter: footprint(scenario, counter).mcpTokens };
   return { mode, code, pin, servers, direct, ...tokens, saving, pays: gatewayPays(saving) };
 }
 

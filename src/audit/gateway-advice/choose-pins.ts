@@ -5,6 +5,7 @@ import { savingOf } from '../saving.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { gatewayPays } from './gateway-advice.ts';
 
+type Pinned = { pin: string[]; scenario: Scenario; saving: Saving };
 type Candidate = { name: string; wireName: string; calls: number };
 
 const mostCandidates = 8;
@@ -12,25 +13,31 @@ const mostCandidates = 8;
 const worth = ({ moneyPerMonth, tokensPerMonth }: Saving): number => moneyPerMonth ?? tokensPerMonth ?? 0;
 
 /** The tools for which, replaying history, the searches that a pin spares outweigh the definition. */
-export function choosePins(
-  snapshot: Snapshot,
-  servers: string[],
-  unpinned: Scenario,
-  predict: (pin: string[]) => Scenario,
-): string[] {
+export function choosePins(snapshot: Snapshot, servers: string[], predict: (pin: string[]) => Scenario): Pinned {
+  const priced = (pin: string[], scenario: Scenario): Pinned => ({
+    pin,
+    scenario,
+    saving: savingOf(snapshot, scenario),
+  });
+  const unpinned = priced([], predict([]));
   const candidates = mostUsed(snapshot, servers);
-  if (candidates.length === 0) return [];
+  if (candidates.length === 0) return unpinned;
   const allPinned = predict(candidates.map(({ name }) => name));
-  const chosen: Candidate[] = [];
-  let best = { scenario: unpinned, saving: savingOf(snapshot, unpinned) };
-  for (const candidate of candidates) {
-    const scenario = withToolOf(allPinned, candidate.wireName, best.scenario);
-    const saving = savingOf(snapshot, scenario);
-    if (worth(saving) <= worth(best.saving) || (gatewayPays(best.saving) && !gatewayPays(saving))) continue;
-    best = { scenario, saving };
-    chosen.push(candidate);
+  let best = unpinned;
+  for (const { name, wireName } of candidates) {
+    const tried = priced([...best.pin, name], withToolOf(allPinned, wireName, best.scenario));
+    if (isBetter(tried, best)) best = tried;
   }
-  return chosen.map(({ name }) => name);
+  // Pins also change the gateway's instructions, which only a whole prediction shows.
+  for (let { pin } = best; pin.length > 0; pin = pin.slice(0, -1)) {
+    const exact = priced(pin, predict(pin));
+    if (isBetter(exact, unpinned)) return exact;
+  }
+  return unpinned;
+}
+
+function isBetter({ saving }: Pinned, than: Pinned): boolean {
+  return worth(saving) > worth(than.saving) && (gatewayPays(saving) || !gatewayPays(than.saving));
 }
 
 /** A prediction takes time in step with all tools, so a candidate is tried by swapping its one row. */

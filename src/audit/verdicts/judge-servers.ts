@@ -25,10 +25,14 @@ export function casesOf(snapshot: Snapshot, reach: Case['reach'] = 'here'): Case
 export function judgeServer(server: Case, findings: Finding[]): Judgement {
   const byRule = (verdict: Verdict, ...rules: string[]): Judgement | undefined => {
     const finding = findings.find(({ rule, server: name }) => name === server.name && rules.includes(rule));
-    return finding && { verdict, reason: finding.message, finding };
+    // A reason stands after the server's name.
+    return finding && { verdict, reason: finding.message.replace(server.name, 'it'), finding };
   };
-  if (!server.active)
-    return byRule('repair', 'invalid-server') ?? { verdict: 'unknown', reason: server.statusReason ?? server.status };
+  if (!server.active) {
+    const invalid = byRule('repair', 'invalid-server');
+    const why = server.statusReason ?? server.status;
+    return invalid ? { ...invalid, reason: `Claude Code skips it: ${why}` } : { verdict: 'unknown', reason: why };
+  }
   const flawed = byRule('replace', 'vulnerable-server', 'archived-server');
   const reason = whyUnusable(server, server.snapshot);
   // A server that cannot be used has no calls, and that says nothing of whether it is wanted.

@@ -63,8 +63,11 @@ function whyUnsafe(declared: Declared, config: StdioServer | RemoteServer, sourc
   if (!isDeepStrictEqual(config, parse(declared, { ...sources.env, PATH: trust.env.PATH }).config))
     return 'it takes a variable from a project that you have not trusted';
   if (config.type !== 'stdio' || declared.scope === 'local' || trust.cwd === paths.cwd) return undefined;
-  const isProjectFile = (word: string): boolean =>
-    !isAbsolute(word) && Boolean(statOf(resolve(paths.cwd, word))?.isFile());
+  const isProjectFile = (word: string): boolean => {
+    const found = isAbsolute(word) ? undefined : statOf(resolve(paths.cwd, word));
+    // A bare word such as `mcp` or `docs` is only by chance the name of a folder.
+    return found !== undefined && (found.isFile() || /^\.[\/]./.test(word));
+  };
   const isRelativeProgram = /[\\/]/.test(config.command) && !isAbsolute(config.command);
   const namesProject = declared.plugin && JSON.stringify(declared.entry).includes('${CLAUDE_PROJECT_DIR}/');
   return isRelativeProgram || namesProject || config.args.some(isProjectFile)

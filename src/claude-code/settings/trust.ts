@@ -25,6 +25,8 @@ export function trustOf(host: Host, { paths, global, layers }: Config, forced: b
   const own = trusted ? layers : layers.filter((layer) => !isProjectSource(layer));
   const env = valuesOf(resolveEnv(host, [global, ...own]));
   if (trusted) return { saved, forced, trusted, layers: own, env, cwd: paths.cwd };
+  // These name the folder that mcptare runs in, so `${PWD}/server.js` would be the checkout's.
+  for (const name of ['PWD', 'INIT_CWD']) if (name in env) env[name] = host.home;
   return { saved, forced, trusted, layers: own, env: withoutProjectPath(env, host), cwd: host.home };
 }
 

@@ -31,11 +31,11 @@ export function verdictLines(terminal: Terminal, audit: Audit): string[] {
     groups.set(key, [...(groups.get(key) ?? []), server]);
   }
   return [...groups.values()].flatMap((servers) => {
-    const { name, verdict, reason } = servers[0]!;
-    const names = namesOf(servers);
-    const text = reason.startsWith(`${name} `) ? reason : `${names}: ${reason}`;
+    const { status, verdict, reason } = servers[0]!;
+    const text = `${namesOf(servers)}: ${reason}`;
+    const label = status === 'disabled' && verdict === 'unknown' ? 'off' : verdict;
     const savings = servers.flatMap(({ saving }) => saving ?? []);
-    return labelled(terminal, verdict, verdictStyles[verdict], text + savingNote(savings, audit));
+    return labelled(terminal, label, verdictStyles[verdict], text + savingNote(savings, audit));
   });
 }
 
