@@ -34,6 +34,9 @@ export function moneySentence(audit: Audit): string {
   return `At API prices, that is ${money(firstSendCost)} when first sent, and ${money(cachedSendCost)} in each cached request.`;
 }
 
+/** Pruning comes before the gateway, unless that saves this many times as much. */
+const gatewayLead = 3;
+
 /** The one thing to do next. */
 export function adviceSentence(audit: Audit): string {
   const { advice, findings } = audit;
@@ -42,9 +45,14 @@ export function adviceSentence(audit: Audit): string {
   const [best] = findings
     .filter(({ saving, fix, rule }) => saving && fix !== 'safe' && rule !== 'unused-builtins')
     .sort((a, b) => b.saving!.tokens - a.saving!.tokens);
-  if (best?.rule === 'gateway-pays' && best.saving!.tokens > safe)
+  if (best?.rule === 'gateway-pays' && best.saving!.tokens > safe * gatewayLead)
     return `The gateway would save ${describeSaving(best.saving!, audit)}: see below.`;
-  if (best && (best.fix === 'manual' || best.severity === 'error') && best.saving!.tokens > safe)
+  if (
+    best &&
+    best.rule !== 'gateway-pays' &&
+    (best.fix === 'manual' || best.severity === 'error') &&
+    best.saving!.tokens > safe
+  )
     return `You could save ${describeSaving(best.saving!, audit)}: \`mcptare --findings\` says how.`;
   if (safe > 0) return `\`mcptare fix\` safely saves ${describeSaving(advice.safeSaving!, audit)}.`;
   return findings.some(({ fix }) => fix !== 'manual')

@@ -52,6 +52,18 @@ describe.skipIf(lacksShared())('what transcripts observed', () => {
     expect((await s.json([])).toolSearch.cause).toBe('observed');
   });
 
+  test("neither Claude Code's own saving nor an unrelated setting hides a launcher", async () => {
+    const s = scratch();
+    writeServers(s, ['notes']);
+    s.write(`~/.claude/backups/.claude.json.backup.${Date.now()}`, {});
+    const sent = ['Bash', ...toolsOf('notes')];
+    writeConversation(s, { at: anHourAgo(), sent });
+    expect((await s.json([])).toolSearch.cause).toBe('observed');
+    writeConversation(s, { at: Date.now(), sent });
+    backdate(s.write('.claude/settings.local.json', { permissions: { allow: ['Bash(ls)'] } }), -0.001);
+    expect((await s.json([])).toolSearch.cause).toBe('observed');
+  });
+
   test("a script's bare run says nothing of deferral", async () => {
     const s = scratch();
     backdate(writeServers(s, ['notes']), 3);

@@ -63,6 +63,14 @@ describe.skipIf(lacksShared())('verdicts', () => {
     });
   });
 
+  test('a rare use is flagged where transcripts do not say what was offered, and a new server is not', async () => {
+    const s = scratch();
+    writeServers(s, ['rare', 'new']);
+    writeDays(s, { calls: (day) => (day === 27 ? toolsOf('rare') : day === 1 ? toolsOf('new') : []) });
+    const rare = (await s.json([])).findings.filter(({ rule }) => rule === 'rarely-used');
+    expect(rare.map(({ server }) => server)).toEqual(['rare']);
+  });
+
   test('a failing server is to be repaired, whether we or Claude Code saw it fail', async () => {
     const s = scratch();
     writeServers(s, { dead: faultyServer('dead', '', 'dead'), flaky: stubServer('flaky') });

@@ -79,9 +79,10 @@ export async function measure(host: Host, options: MeasureOptions): Promise<Meas
         `  ${server.name}: ${whyUnprobed(server, probe, options)}; ${saved ? 'its entry has changed since the baseline' : 'it is in no baseline'}`,
       );
   }
+  const unprobed = active.filter(({ name }) => !catalogs.has(name) && !probes.has(name));
   if (unsized.length > 0)
     throw new McptareError('unmeasured-server', ['Some servers could not be measured:', ...unsized].join('\n'), {
-      hint: "Add --trust-project to start a checkout's own servers. Or run `mcptare check --update-baseline` where they do start, and commit the file.",
+      hint: `${firstStep(options, unprobed)} Or run \`mcptare check --update-baseline\` where they do start, and commit the file.`,
     });
 
   const scenario = predictScenario(setup, catalogs, counter);
@@ -141,4 +142,10 @@ function whyUnprobed(server: SetupServer, probe: Probe | undefined, options: Mea
   if (!options.probe) return '--no-probe starts nothing';
   if (isMalicious(server)) return 'it runs a package that is known to be malicious';
   return server.unsafeReason ?? 'you have not trusted this project, or not approved it';
+}
+
+function firstStep({ probe, trustProject }: MeasureOptions, unprobed: SetupServer[]): string {
+  if (!probe) return 'Leave out --no-probe.';
+  if (unprobed.length > 0 && !trustProject) return "Add --trust-project to start a checkout's own servers.";
+  return 'Correct them, or raise --timeout.';
 }

@@ -6,6 +6,8 @@ import { isEnough } from './record-of.ts';
 
 /** One quiet week in four is still a weekly habit. */
 const weeklyShare = 0.75;
+/** This many weeks show a habit, however few requests recorded that the server was offered. */
+const fewestWeeks = 3;
 
 export function describeFrequency({ record: { use, weeks } }: Case): string {
   if (weeks.active < 2) return `${plural(use?.uses ?? 0, 'use')} so far`;
@@ -15,7 +17,8 @@ export function describeFrequency({ record: { use, weeks } }: Case): string {
 /** A server in use is kept. If that is less than weekly, it is flagged for the user to decide. */
 export function judgeFrequency(server: Case): Judgement {
   const { name, snapshot, record, reach } = server;
-  const isRare = isEnough(record.chances) && record.weeks.used < record.weeks.active * weeklyShare;
+  const { used, active } = record.weeks;
+  const isRare = (active >= fewestWeeks || isEnough(record.chances)) && used < active * weeklyShare;
   const frequency = isRare ? `only ${describeFrequency(server)}: your call` : describeFrequency(server);
   const reason = [frequency, overlapOf(server)].filter(Boolean).join('; ');
   if (!isRare) return { verdict: 'keep', reason };

@@ -78,7 +78,9 @@ export function availabilities(
       const { offered, unknown } = all.get(name)!;
       const assumed = status === 'connected' ? recent.get(name)?.unknown : undefined;
       const chances = assumed ? chancesIn(offered, assumed) : chancesIn(offered);
-      return [name, { chances, activeDays: [...offered.days, ...unknown.days].sort() }];
+      // Before it was first seen, it may not have been there.
+      const silent = unknown.days.filter((day) => assumed?.days.includes(day) || day >= (offered.days[0] ?? ''));
+      return [name, { chances, activeDays: [...offered.days, ...silent].sort() }];
     }),
   );
 }

@@ -66,7 +66,7 @@ function whyUnsafe(declared: Declared, config: StdioServer | RemoteServer, sourc
   const isProjectFile = (word: string): boolean => {
     const found = isAbsolute(word) ? undefined : statOf(resolve(paths.cwd, word));
     // A bare word such as `mcp` or `docs` is only by chance the name of a folder.
-    return found !== undefined && (found.isFile() || /^\.[\/]./.test(word));
+    return found !== undefined && (found.isFile() || /^\.[\\/]./.test(word));
   };
   const isRelativeProgram = /[\\/]/.test(config.command) && !isAbsolute(config.command);
   const namesProject = declared.plugin && JSON.stringify(declared.entry).includes('${CLAUDE_PROJECT_DIR}/');

@@ -49,6 +49,7 @@ async function run(options: Options): Promise<void> {
   const isChoosing = hasChoices(options);
   const picks = canAsk(options) && !isChoosing && !options.yes && !options.dryRun;
   const chosen = picks ? await pick(advised.findings, view) : chooseFindings(snapshot, advised, options, reach);
+  if (!chosen) return print('Nothing was changed.');
   const { findings, edits, saving } = planFix(snapshot, chosen);
   const fixes = findings.map(reportedFinding);
   const left = (isChoosing ? chosen : advised.findings)
@@ -70,7 +71,8 @@ async function run(options: Options): Promise<void> {
   else if (left.length > 0) print(renderLeft(left, view));
 }
 
-async function pick(findings: Finding[], view: FixView): Promise<Finding[]> {
+/** Undefined when the user cancels. */
+async function pick(findings: Finding[], view: FixView): Promise<Finding[] | undefined> {
   const fixable = findings.filter(({ edits }) => edits?.length);
   if (fixable.length === 0) return [];
   const { multiselect } = await import('@clack/prompts');
@@ -83,5 +85,5 @@ async function pick(findings: Finding[], view: FixView): Promise<Finding[]> {
     initialValues: fixable.filter(({ safe }) => safe).map(({ id }) => id),
     required: false,
   });
-  return Array.isArray(picked) ? fixable.filter(({ id }) => picked.includes(id)) : [];
+  return Array.isArray(picked) ? fixable.filter(({ id }) => picked.includes(id)) : undefined;
 }
