@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect as connectSocket } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { openStore } from '../../src/store/open-store.ts';
 import { captureClaude } from '../support/capture-api.mjs';
 import { connect } from '../support/gateway.ts';
 import { loopback } from '../support/loopback.ts';
@@ -92,7 +93,7 @@ test('foreign, oversized, deeply nested and slow requests are refused', async ()
   );
   expect(await statusOf({ 'mcptare-allow': 'a,'.repeat(101) })).toMatch(/^400.*at most 100/);
   expect(await statusOf({ 'mcptare-allow': 'a'.repeat(20_000) })).toMatch(/^431/);
-  expect(await statusOf({}, '['.repeat(1e6))).toMatch(/^400.*nests deeper/);
+  expect(await statusOf({}, '['.repeat(1e5))).toMatch(/^400.*nests deeper/);
   expect(await statusOf({}, ' '.repeat(16 * 2 ** 20 + 1))).toMatch(/^413/);
   expect(await statusOf({}, `[${'{},'.repeat(2e5)}{}]`)).toMatch(/^413.*values/);
   expect(await open(head(1e10))).toMatch(/^HTTP\/1.1 413/);
@@ -146,4 +147,36 @@ test('metrics need a key of their own, and spans join the trace of the client', 
   const spans = collector.requests.flatMap(({ body }) => JSON.parse(body).resourceSpans[0].scopeSpans[0].spans);
   expect(spans[0]).toMatchObject({ name: 'tools/call a__read', traceId, parentSpanId });
   expect(JSON.stringify(spans)).not.toMatch(/private words|mcpt_/);
+});
+
+test('a backlog of the log stops new requests, and loses no row', async () => {
+  const { home, serve, key } = team();
+  const [gateway, secret] = await Promise.all([serve(['--deny', '*']), key('ci')]);
+  const store = await openStore(home.host);
+  onTestFinished(() => store.destroy());
+  const { client } = await connect(gateway, { headers: bearer(secret) });
+  const headers = {
+    ...bearer(secret),
+    'content-type': 'application/json',
+    'mcp-session-id': client.transport.sessionId,
+  };
+  const batch = Array.from({ length: 100 }, (_, id) => ({
+    jsonrpc: '2.0',
+    id,
+    method: 'prompts/get',
+    params: { name: 'x' },
+  }));
+  async function send() {
+    const response = await fetch(gateway.url, { method: 'POST', headers, body: JSON.stringify(batch) });
+    await response.text();
+    return response.status;
+  }
+  await store.schema.alterTable('mcptare_log').renameTo('away').execute();
+  let taken = 0;
+  while (taken < 20_000 && (await send()) === 200) taken += batch.length;
+  expect([taken, await send()]).toEqual([10_000, 503]);
+  await store.schema.alterTable('away').renameTo('mcptare_log').execute();
+  await expect.poll(send, patiently).toBe(200);
+  await gateway.stop();
+  expect((await home.json(['usage', '--gateway'])).totals.refused).toBe(10_100);
 });
