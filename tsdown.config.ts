@@ -6,20 +6,11 @@ import { chunkGroups } from './scripts/build/chunk-groups.ts';
 import { notices } from './scripts/build/notices.ts';
 import { rawText } from './scripts/build/raw-text.ts';
 
-const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map(
-  (file) => `src/${file.replaceAll('\\', '/')}`,
-);
-const entries = (pattern: RegExp, suffix = '') =>
-  Object.fromEntries(
-    sources.filter((file) => pattern.test(file)).map((file) => [basename(file, '.ts') + suffix, file]),
-  );
+const workers = readdirSync('src', { recursive: true, encoding: 'utf8' })
+  .filter((file) => file.endsWith('.worker.ts'))
+  .map((file) => [basename(file, '.ts'), join('src', file)]);
 
-const entry = {
-  main: 'src/cli/main.ts',
-  index: 'src/index.ts',
-  ...entries(/^src\/cli\/commands\/[\w-]+\.ts$/, '.command'),
-  ...entries(/\.worker\.ts$/),
-};
+const entry = { main: 'src/cli/main.ts', index: 'src/index.ts', ...Object.fromEntries(workers) };
 
 // The compiler's own executable: on Windows, the one in .bin is a script that cannot be spawned.
 const compiler = join(

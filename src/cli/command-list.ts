@@ -1,34 +1,39 @@
 import type { Command } from 'commander';
 
 /** What each file in `commands/` exports: it adds its options, examples and action to the command that it is given. */
-export type CommandModule = { define(command: Command): void };
+type CommandModule = { define(command: Command): void };
+
+type Listed = [summary: string, load: () => Promise<CommandModule>];
 
 /** Every command under its heading in `--help`. Only the one that runs is loaded. */
-export const commandList: Record<string, Record<string, string>> = {
+export const commandList: Record<string, Record<string, Listed>> = {
   'Measure:': {
-    audit: 'Show what each MCP server costs, why, and what to do (the default)',
-    demo: 'Audit a built-in sample home',
-    count: 'Count the tokens of a tool list or a running server',
-    usage: 'Show requests, calls, result tokens and money from history',
-    doctor: 'Say whether tools are deferred, what decided it, and what is broken',
-    experiment: 'Compare setups on the real Claude Code',
-    statusline: "Print a line for Claude Code's status bar",
-    report: "Merge teammates' audits into one page",
+    audit: ['Show what each MCP server costs, why, and what to do (the default)', () => import('./commands/audit.ts')],
+    demo: ['Audit a built-in sample home', () => import('./commands/demo.ts')],
+    count: ['Count the tokens of a tool list or a running server', () => import('./commands/count.ts')],
+    usage: ['Show requests, calls, result tokens and money from history', () => import('./commands/usage.ts')],
+    doctor: [
+      'Say whether tools are deferred, what decided it, and what is broken',
+      () => import('./commands/doctor.ts'),
+    ],
+    experiment: ['Compare setups on the real Claude Code', () => import('./commands/experiment.ts')],
+    statusline: ["Print a line for Claude Code's status bar", () => import('./commands/statusline.ts')],
+    report: ["Merge teammates' audits into one page", () => import('./commands/report.ts')],
   },
   'Prune:': {
-    fix: 'Apply the advice',
-    undo: 'Take back the last change',
-    check: 'Hold a token budget in CI',
-    profile: 'Manage named sets of servers and tools',
-    run: 'Start Claude Code with a profile',
+    fix: ['Apply the advice', () => import('./commands/fix.ts')],
+    undo: ['Take back the last change', () => import('./commands/undo.ts')],
+    check: ['Hold a token budget in CI', () => import('./commands/check.ts')],
+    profile: ['Manage named sets of servers and tools', () => import('./commands/profile.ts')],
+    run: ['Start Claude Code with a profile', () => import('./commands/run.ts')],
   },
   'Gateway:': {
-    serve: 'Serve many MCP servers as one',
-    install: 'Put the gateway in front of a client',
-    login: 'Sign in to a remote server',
-    types: "Write the TypeScript types of the gateway's tools",
-    exec: "Run a script against the gateway's tools",
-    keys: "Manage a team gateway's virtual keys",
-    log: "Filter and export a team gateway's audit log",
+    serve: ['Serve many MCP servers as one', () => import('./commands/serve.ts')],
+    install: ['Put the gateway in front of a client', () => import('./commands/install.ts')],
+    login: ['Sign in to a remote server', () => import('./commands/login.ts')],
+    types: ["Write the TypeScript types of the gateway's tools", () => import('./commands/types.ts')],
+    exec: ["Run a script against the gateway's tools", () => import('./commands/exec.ts')],
+    keys: ["Manage a team gateway's virtual keys", () => import('./commands/keys.ts')],
+    log: ["Filter and export a team gateway's audit log", () => import('./commands/log.ts')],
   },
 };

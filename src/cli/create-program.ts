@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { version } from '../version.ts';
-import { commandList, type CommandModule } from './command-list.ts';
+import { commandList } from './command-list.ts';
 import { examples } from './examples.ts';
 
 export async function createProgram(chosen: string | undefined): Promise<Command> {
@@ -19,9 +19,9 @@ export async function createProgram(chosen: string | undefined): Promise<Command
       }),
     );
   for (const [heading, commands] of Object.entries(commandList)) {
-    for (const [name, summary] of Object.entries(commands)) {
+    for (const [name, [summary, load]] of Object.entries(commands)) {
       const command = program.command(name).description(summary).helpGroup(heading);
-      if (name === chosen) ((await import(`#dist/${name}.command`)) as CommandModule).define(command);
+      if (name === chosen) (await load()).define(command);
     }
   }
   return program;
