@@ -51,6 +51,25 @@ describe.skipIf(lacksShared())('verdicts', () => {
     expect(rowOf(await s.json([]), 'idle').verdict).toBe(verdict);
   });
 
+  test('a minute short of 14 days is too little, whatever dates it spans', async () => {
+    const s = scratch();
+    writeServers(s, ['idle']);
+    const start = Date.parse(new Date(Date.now() - 20 * 864e5).toJSON().slice(0, 10)) + 12 * 36e5;
+    const offer = (at) => writeConversation(s, { at, announced: toolsOf('idle'), requests: 110 });
+    for (const at of [start, start + 14 * 864e5 - 170e3]) offer(at);
+    expect(rowOf(await s.json([]), 'idle').verdict).toBe('unknown');
+    offer(start + 14 * 864e5);
+    expect(rowOf(await s.json([]), 'idle').verdict).toBe('disable');
+  });
+
+  test('requests that do not say are no evidence from a project that has the server switched off', async () => {
+    const s = scratch();
+    const cwd = s.path('../other');
+    backdate(writeServers(s, ['idle'], { projects: { [cwd]: { disabledMcpServers: ['idle'] } } }), 40);
+    writeDays(s, { version: '2.1.76', cwd });
+    expect(rowOf(await s.json([]), 'idle').verdict).toBe('unknown');
+  });
+
   test('requests that do not say count once the config is older, unless a transcript cannot be read', async () => {
     const s = scratch();
     backdate(writeServers(s, ['idle']), 40);

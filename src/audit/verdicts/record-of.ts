@@ -1,4 +1,5 @@
 import { figure, plural } from '../../catalog/wording.ts';
+import { isOffSomewhere } from '../../claude-code/edits/project-entries.ts';
 import { availabilityOf } from '../../claude-code/transcripts/availability-of.ts';
 import type { History } from '../../claude-code/transcripts/history.ts';
 import { dayMs } from '../../claude-code/transcripts/rows.ts';
@@ -14,7 +15,7 @@ export const enoughEvidence = { days: 14, requests: 200 };
 /** Older habits say little about what is used every week. */
 const weeksJudged = 8;
 
-/** The requests in which something could have been used, and the days from the first to the last. */
+/** The requests in which something could have been used, and the whole days from the first to the last. */
 export type Chances = { requests: number; days: number };
 
 export type UseRecord = {
@@ -34,10 +35,13 @@ export function describeChances({ requests, days }: Chances): string {
   return `${plural(requests, 'request')} over ${figure(days)} ${days === 1 ? 'day' : 'days'}`;
 }
 
-export function chancesIn(...stretches: Stretch[]): Chances {
-  const days = stretches.flatMap((stretch) => stretch.days).sort();
-  const span = days.length > 0 ? (Date.parse(days.at(-1)!) - Date.parse(days[0]!)) / dayMs : 0;
-  return { requests: stretches.reduce((sum, { requests }) => sum + requests, 0), days: span };
+export function chancesIn(...stretches: Omit<Stretch, 'days'>[]): Chances {
+  const spanMs =
+    Math.max(...stretches.map(({ lastAt }) => lastAt)) - Math.min(...stretches.map(({ firstAt }) => firstAt));
+  return {
+    requests: stretches.reduce((sum, { requests }) => sum + requests, 0),
+    days: Math.max(0, Math.floor(spanMs / dayMs)),
+  };
 }
 
 export function recordsOf(snapshot: Snapshot, servers: Standing[]): Map<string, UseRecord> {
@@ -60,8 +64,8 @@ export function isProjectsOwn({ scope }: Standing): boolean {
 }
 
 /**
- * A request that does not record its tools counts only if no config file has been written since, and the server works:
- * otherwise it may have been added yesterday.
+ * A request that does not record its tools counts only if no config file has been written since, and the server works
+ * and is on in every project: otherwise it may have been added yesterday, or not have been there.
  */
 export function availabilities(
   { setup, now }: Snapshot,
@@ -76,7 +80,7 @@ export function availabilities(
   return new Map(
     servers.map(({ name, status }) => {
       const { offered, unknown } = all.get(name)!;
-      const assumed = status === 'connected' ? recent.get(name)?.unknown : undefined;
+      const assumed = status === 'connected' && !isOffSomewhere(setup, name) ? recent.get(name)?.unknown : undefined;
       const chances = assumed ? chancesIn(offered, assumed) : chancesIn(offered);
       // Before it was first seen, it may not have been there.
       const silent = unknown.days.filter((day) => assumed?.days.includes(day) || day >= (offered.days[0] ?? ''));

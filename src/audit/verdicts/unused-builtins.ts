@@ -13,7 +13,8 @@ const essential = new Set(['Agent', 'Bash', 'Edit', 'Glob', 'Grep', 'Read', 'Ski
 /** Claude Code's own tools that are in every request and were never called. */
 export function unusedBuiltins(snapshot: Snapshot, reach: Reach): Finding[] {
   const { useEverywhere, footprint, history, setup } = snapshot;
-  const chances = chancesIn({ requests: useEverywhere.totals.requests, days: useEverywhere.days });
+  const { totals, firstRequestAt, lastRequestAt } = useEverywhere;
+  const chances = chancesIn({ requests: totals.requests, firstAt: firstRequestAt ?? 0, lastAt: lastRequestAt ?? 0 });
   if (!isEnough(chances) || history.coverage.unreadable.length > 0) return [];
   const called = new Set(useEverywhere.builtInTools.map(({ name }) => name));
   // While search is off, the deferrable ones are the business of that finding.

@@ -1,17 +1,12 @@
-import { valueAt } from '../../catalog/json.ts';
 import type { Setup } from '../setup.ts';
-import { knownProjects, switchOff, switchOffInGateway } from './project-entries.ts';
+import { isOffSomewhere, knownProjects, switchOff, switchOffInGateway } from './project-entries.ts';
 import { byEdits, combine, voidFile, type Reach, type Remedy } from './remedy.ts';
 
 /** Turns a server off by its name and leaves its entry where it is. The name may also be a claude.ai connector's. */
 export function disableServer(setup: Setup, name: string, reach: Reach): Remedy {
   const server = setup.servers.find((candidate) => candidate.name === name);
-  const isOffSomewhere = [...knownProjects(setup).values()].some((project) => {
-    const disabled = valueAt(project, ['disabledMcpServers']);
-    return Array.isArray(disabled) && disabled.includes(name);
-  });
   // Where this server does not run, its twin does, and may be in use.
-  const twinsReach = server?.scope === 'user' && !isOffSomewhere ? reach : 'here';
+  const twinsReach = server?.scope === 'user' && !isOffSomewhere(setup, name) ? reach : 'here';
   return combine([
     byEdits(setup, switchOffInGateway(setup, name)),
     disableName(setup, name, reach),

@@ -10,6 +10,13 @@ export function knownProjects(setup: Setup): Map<string, unknown> {
   return new Map([[setup.paths.projectKey, undefined], ...entries]);
 }
 
+export function isOffSomewhere(setup: Setup, name: string): boolean {
+  return [...knownProjects(setup).values()].some((project) => {
+    const disabled = valueAt(project, ['disabledMcpServers']);
+    return Array.isArray(disabled) && disabled.includes(name);
+  });
+}
+
 /** What the switch in `/mcp` writes. It works for a server of any scope, on every version. */
 export function switchOff(setup: Setup, name: string, projectKey = setup.paths.projectKey): Edit & { op: 'add' } {
   const path = ['projects', projectKey, 'disabledMcpServers'];

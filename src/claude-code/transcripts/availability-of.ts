@@ -6,16 +6,17 @@ import { createNaming, type Naming } from './server-naming.ts';
 import { isMcpTool, wordsOf } from './tool-names.ts';
 import type { Availability } from './use.ts';
 
-type Stretch = { requests: number; days: Set<number> };
+type Stretch = { requests: number; days: Set<number>; firstAt: number; lastAt: number };
 type Tally = { offered: Stretch; unknown: Stretch; lastFailedAt: number | null };
 
 /** What a conversation's records have said so far. `complete`: a server that they do not list was not offered. */
 type Offered = { announced: Set<string>; sent: Set<string>; failed: Set<string>; complete: boolean };
 
+const stretch = (): Stretch => ({ requests: 0, days: new Set(), firstAt: Infinity, lastAt: 0 });
+
 /** For each server, the requests in which it could have been used. */
 export function availabilityOf(history: History, servers: string[]): Map<string, Availability> {
   const naming = createNaming(history, { servers, gateways: [] });
-  const stretch = (): Stretch => ({ requests: 0, days: new Set() });
   const tallies = new Map<string, Tally>(
     servers.map((name) => [name, { offered: stretch(), unknown: stretch(), lastFailedAt: null }]),
   );
@@ -31,7 +32,7 @@ export function availabilityOf(history: History, servers: string[]): Map<string,
       if (offer) applyOffer(state, offer, naming);
     }
   }
-  const close = ({ requests, days }: Stretch): Availability['offered'] => ({ requests, days: datesOf(days) });
+  const close = (open: Stretch): Availability['offered'] => ({ ...open, days: datesOf(open.days) });
   return new Map(
     [...tallies].map(([name, tally]) => [
       name,
@@ -61,29 +62,31 @@ function standingOf(name: string, state: Offered, called: Set<string>): Standing
   return state.complete ? 'absent' : 'unknown';
 }
 
-type Part = Stretch & { lastAt: number };
-
 function stretchOf(
   { period }: History,
   { thread, copiedRequests }: Conversation,
   from: number,
   to = copiedRequests.length,
-): Part {
-  const part = { requests: 0, days: new Set<number>(), lastAt: 0 };
+): Stretch {
+  const part = stretch();
   for (let row = from; row < to; row++) {
     const time = timeAt(thread.rows, row);
     if (copiedRequests[row] || !isWithin(period, time)) continue;
     part.requests++;
     part.days.add(dayAt(thread.rows, row));
-    part.lastAt = time;
+    part.firstAt = Math.min(part.firstAt, time);
+    part.lastAt = Math.max(part.lastAt, time);
   }
   return part;
 }
 
-function addStretch(tally: Tally, part: Part, standing: Standing): void {
+function addStretch(tally: Tally, part: Stretch, standing: Standing): void {
   if (standing === 'failed') tally.lastFailedAt = Math.max(tally.lastFailedAt ?? 0, part.lastAt);
   else if (standing !== 'absent') {
-    tally[standing].requests += part.requests;
-    for (const day of part.days) tally[standing].days.add(day);
+    const whole = tally[standing];
+    whole.requests += part.requests;
+    whole.firstAt = Math.min(whole.firstAt, part.firstAt);
+    whole.lastAt = Math.max(whole.lastAt, part.lastAt);
+    for (const day of part.days) whole.days.add(day);
   }
 }

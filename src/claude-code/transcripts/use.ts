@@ -81,4 +81,5 @@ export type Availability = {
   lastFailedAt: number | null;
 };
 
-export type Stretch = { requests: number; days: string[] };
+/** With no request, `firstAt` is after `lastAt`. */
+export type Stretch = { requests: number; days: string[]; firstAt: number; lastAt: number };
