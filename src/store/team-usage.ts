@@ -13,7 +13,7 @@ export type Use = {
   resultTokens: number;
 };
 
-export type RoleUse = Use & {
+type RoleUse = Use & {
   /** What is offered now, and what it adds to each request. Null until a gateway has measured it. */
   view: { mode: string; tools: number; loadedTokens: number; deferredTokens: number; basis: string } | null;
   /** Offered to the role and not called in the period. Null for a key. */

@@ -17,17 +17,20 @@ const lists = {
   deny: sometimes(
     fc.array(
       pattern.filter((one) => one !== '*'),
-      { maxLength: 1 },
+      { minLength: 1, maxLength: 2 },
     ),
   ),
 };
 const servers = fc.constantFrom(['a'], ['b'], ['a', 'b'], ['a', 'b']);
-const named = (names, arbitrary) =>
-  Object.fromEntries(fc.sample(arbitrary, names.length).map((one, index) => [names[index], one]));
-const [profileNames, roleNames] = [
-  ['p', 'q', 'r', 's'],
-  ['t', 'u', 'v', 'w', 'x'],
-];
+const profiles = { p: { servers: ['a'] }, q: { servers: ['a', 'b'], deny: ['*__read'] }, r: { servers: ['b'], allow: ['*e*'] } };
+const termsOfRoles = {
+  t: { deny: ['a__read', '*__ask'] },
+  u: { profile: 'q' },
+  v: { profile: 'p', allow: ['*__read', '*__write'], deny: ['b__write'] },
+  w: { allow: ['b__*'], deny: ['*note*'] },
+  x: { profile: 'gone' },
+};
+const [profileNames, roleNames] = [Object.keys(profiles), Object.keys(termsOfRoles)];
 const terms = fc.record({ ...lists, profile: sometimes(fc.constantFrom(...profileNames, 'gone')) });
 
 /** The rule, written apart from the product. */
@@ -38,9 +41,7 @@ function lets({ servers: only, allow, deny = [] }, thing) {
 
 test('no mix of key, role, URL and header reaches anything outside the grant, by any route', async () => {
   const oidc = await oidcProvider();
-  const profiles = named(profileNames, fc.record({ ...lists, servers }));
-  const roles = named(roleNames, terms);
-  for (const name of roleNames) roles[name] = { ...roles[name], groups: [name], approve: ['*'] };
+  const roles = Object.fromEntries(roleNames.map((name) => [name, { ...termsOfRoles[name], groups: [name], approve: ['*'] }]));
   const {
     home,
     serve,
@@ -118,7 +119,10 @@ test('no mix of key, role, URL and header reaches anything outside the grant, by
     ).toEqual(granted);
     expect(tools.filter((tool) => found.text.includes(tool))).toEqual(grantedTools);
   });
-  await fc.assert(property, process.env.FUZZ_SECONDS ? {} : { numRuns: 40 });
+  // Each level is also tried as the only one that narrows.
+  const alone = [{ allow: ['*__read'] }, { deny: ['*__read', '*note*'] }].flatMap((level) => [{ caller: level }, { header: level }]);
+  const examples = [...alone, { header: { servers: ['b'] } }, { profile: 'r' }, { caller: ['u', 'v'] }].map((mix) => [{ caller: {}, header: {}, ...mix }]);
+  await fc.assert(property, { examples, ...(!process.env.FUZZ_SECONDS && { numRuns: 45 }) });
   expect(totals.granted / totals.runs).toBeGreaterThan(1);
 });
 
