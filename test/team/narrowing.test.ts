@@ -22,7 +22,11 @@ const lists = {
   ),
 };
 const servers = fc.constantFrom(['a'], ['b'], ['a', 'b'], ['a', 'b']);
-const profiles = { p: { servers: ['a'] }, q: { servers: ['a', 'b'], deny: ['*__read'] }, r: { servers: ['b'], allow: ['*e*'] } };
+const profiles = {
+  p: { servers: ['a'] },
+  q: { servers: ['a', 'b'], deny: ['*__read'] },
+  r: { servers: ['b'], allow: ['*e*'] },
+};
 const termsOfRoles = {
   t: { deny: ['a__read', '*__ask'] },
   u: { profile: 'q' },
@@ -41,7 +45,9 @@ function lets({ servers: only, allow, deny = [] }, thing) {
 
 test('no mix of key, role, URL and header reaches anything outside the grant, by any route', async () => {
   const oidc = await oidcProvider();
-  const roles = Object.fromEntries(roleNames.map((name) => [name, { ...termsOfRoles[name], groups: [name], approve: ['*'] }]));
+  const roles = Object.fromEntries(
+    roleNames.map((name) => [name, { ...termsOfRoles[name], groups: [name], approve: ['*'] }]),
+  );
   const {
     home,
     serve,
@@ -120,8 +126,13 @@ test('no mix of key, role, URL and header reaches anything outside the grant, by
     expect(tools.filter((tool) => found.text.includes(tool))).toEqual(grantedTools);
   });
   // Each level is also tried as the only one that narrows.
-  const alone = [{ allow: ['*__read'] }, { deny: ['*__read', '*note*'] }].flatMap((level) => [{ caller: level }, { header: level }]);
-  const examples = [...alone, { header: { servers: ['b'] } }, { profile: 'r' }, { caller: ['u', 'v'] }].map((mix) => [{ caller: {}, header: {}, ...mix }]);
+  const alone = [{ allow: ['*__read'] }, { deny: ['*__read', '*note*'] }].flatMap((level) => [
+    { caller: level },
+    { header: level },
+  ]);
+  const examples = [...alone, { header: { servers: ['b'] } }, { profile: 'r' }, { caller: ['u', 'v'] }].map((mix) => [
+    { caller: {}, header: {}, ...mix },
+  ]);
   await fc.assert(property, { examples, ...(!process.env.FUZZ_SECONDS && { numRuns: 45 }) });
   expect(totals.granted / totals.runs).toBeGreaterThan(1);
 });
