@@ -9,6 +9,7 @@ export type Named<Item> = {
 
 const maxNameLength = 64;
 
+/** A name in the characters that a model's API accepts. Claude Code changes names in the same way. */
 export const safeName = (name: string): string => name.replace(/[^\w-]/g, '_');
 
 export function spellingsOf(server: string, name: string, offered: string): string[] {

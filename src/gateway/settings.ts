@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import type { ClientName } from '../catalog/client-names.ts';
 import { safeName } from '../catalog/expose-names.ts';
 import type { Exposure, Mode } from '../catalog/expose.ts';
-import type { Profile } from '../catalog/profile.ts';
 import type { Config } from '../config/config-schema.ts';
+import { findProfile } from '../config/find-profile.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { readServersFile, type GatewayServer } from '../config/servers-file.ts';
 import { McptareError } from '../error.ts';
@@ -63,7 +63,7 @@ export async function readSettings(host: Host, flags: GatewayFlags): Promise<Set
       prefix: flags.prefix ?? true,
       filters: [
         ...[saved, flags].filter(({ allow, deny }) => allow ?? deny).map(({ allow, deny }) => ({ allow, deny })),
-        ...(profile === undefined ? [] : [profileOf(config, profile)]),
+        ...(profile === undefined ? [] : [findProfile(config, profile)]),
       ],
       pin: [...alwaysLoaded, ...both('pin')],
       readOnly: both('readOnly'),
@@ -75,19 +75,6 @@ export async function readSettings(host: Host, flags: GatewayFlags): Promise<Set
     maxProcesses: Infinity,
     idleMs: Infinity,
   };
-}
-
-export function findProfile({ profiles = {} }: Config, name: string): Profile | undefined {
-  return Object.hasOwn(profiles, name) ? profiles[name] : undefined;
-}
-
-function profileOf(config: Config, name: string): Profile {
-  const profile = findProfile(config, name);
-  if (profile) return profile;
-  const names = Object.keys(config.profiles ?? {});
-  throw new McptareError('no-profile', `There is no profile ${name}`, {
-    hint: names.length > 0 ? `The profiles are ${names.join(', ')}.` : 'Make one with mcptare profile.',
-  });
 }
 
 async function installedFile(host: Host, client: ClientName | undefined): Promise<string> {

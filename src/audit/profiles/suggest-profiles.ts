@@ -1,5 +1,5 @@
+import { safeName } from '../../catalog/expose-names.ts';
 import { gatewayName } from '../../catalog/installed-gateway.ts';
-import { mangle } from '../../claude-code/wire-name.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { priceProfile, type PricedProfile } from './price-profile.ts';
 
@@ -38,7 +38,7 @@ export function suggestProfiles(snapshot: Snapshot): Suggestion[] {
 }
 
 function freeName(servers: string[], taken: Set<string>): string {
-  const words = servers.slice(0, 2).map((server) => mangle(server.replace(/^plugin:[^:]*:|^claude\.ai /, '')));
+  const words = servers.slice(0, 2).map((server) => safeName(server.replace(/^plugin:[^:]*:|^claude\.ai /, '')));
   const stem = words.join('-').toLowerCase();
   let name = stem;
   for (let number = 2; taken.has(name); number++) name = `${stem}-${number}`;

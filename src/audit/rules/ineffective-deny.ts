@@ -1,5 +1,6 @@
+import { safeName } from '../../catalog/expose-names.ts';
 import { disableServer } from '../../claude-code/edits/disable-server.ts';
-import { mangle, wirePrefix } from '../../claude-code/wire-name.ts';
+import { wirePrefix } from '../../claude-code/wire-name.ts';
 import type { Finding } from '../finding.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { aboutServer, evidenceAt, identify, remedied } from './finding-parts.ts';
@@ -20,7 +21,7 @@ function misspeltRules({ setup, scenario }: Snapshot): Finding[] {
   const builtins = scenario.builtins.filter(({ loading }) => loading !== 'removed').map(({ name }) => name);
   const spellings = new Map([...names, ...builtins].map((name) => [name.toLowerCase(), name]));
   return [...new Map(rules.map((rule) => [rule.rule, rule])).values()].flatMap((rule): Finding[] => {
-    const meant = spellings.get(mangle(rule.rule.trim().replace(/(__\*|\(\*?\))$/, '')).toLowerCase());
+    const meant = spellings.get(safeName(rule.rule.trim().replace(/(__\*|\(\*?\))$/, '')).toLowerCase());
     if (!meant || [meant, `${meant}__*`].includes(rule.rule)) return [];
     return [
       {

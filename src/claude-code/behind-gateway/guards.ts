@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { safeName } from '../../catalog/expose-names.ts';
 import type { Catalog } from '../../catalog/catalog.ts';
 import { gatewayName, type InstalledGateway } from '../../catalog/installed-gateway.ts';
 import { objectOf } from '../../catalog/json.ts';
@@ -8,7 +9,7 @@ import { configFiles, statOf } from '../settings/config-files.ts';
 import { headerOf, markdownIn } from '../settings/find-agent.ts';
 import { ancestorsOf } from '../settings/find-paths.ts';
 import type { Setup } from '../setup.ts';
-import { mangle, wireName, wirePrefix } from '../wire-name.ts';
+import { wireName, wirePrefix } from '../wire-name.ts';
 import { hooksOf, matcherCovers, pluginRoots, toolEvents, type ToolHook } from './tool-hooks.ts';
 
 const largestScript = 2 ** 20;
@@ -48,7 +49,7 @@ export function findLostGuard(setup: Setup, home: string): LostGuard {
       if (!toolEvents.includes(event)) return false;
       const hooked = tools.filter(({ name }) => covers(wireName(server, name)));
       if (hooked.length > 0 && !runners.every((runner) => covers(wireName(gatewayName, runner)))) return true;
-      return !canCopy && !hooked.every(({ name }) => covers(wireName(gatewayName, mangle(`${server}__${name}`))));
+      return !canCopy && !hooked.every(({ name }) => covers(wireName(gatewayName, safeName(`${server}__${name}`))));
     };
     const hook = hooks.find(isLost);
     return hook && `a ${hook.event} hook in ${hook.file} would no longer see its calls`;

@@ -1,4 +1,4 @@
-import { spellingsOf } from '../../catalog/expose-names.ts';
+import { safeName, spellingsOf } from '../../catalog/expose-names.ts';
 import { passes } from '../../catalog/filter.ts';
 import { gatewayName } from '../../catalog/installed-gateway.ts';
 import { valueAt } from '../../catalog/json.ts';
@@ -8,7 +8,7 @@ import { McptareError } from '../../error.ts';
 import { canDeny, twinsOf } from '../edits/disable-server.ts';
 import type { Catalogs } from '../predict-scenario.ts';
 import type { Setup } from '../setup.ts';
-import { mangle, wireName, wirePrefix } from '../wire-name.ts';
+import { wireName, wirePrefix } from '../wire-name.ts';
 
 /** Settings that only take away, and hold only names. */
 type ProfileSettings = {
@@ -56,12 +56,12 @@ export function deniedTools(profile: Profile, catalogs: Catalogs): string[] {
         ? catalog.sizes.map((size) => size.wireName.slice(wirePrefix(server).length))
         : catalog.tools.map(({ name }) => name);
     return tools
-      .filter((tool) => !passes([profile], server, spellingsOf(server, tool, mangle(`${server}__${tool}`))))
+      .filter((tool) => !passes([profile], server, spellingsOf(server, tool, safeName(`${server}__${tool}`))))
       .map((tool) => wireName(server, tool));
   });
   // Without `__` or `*`, a rule would name a whole server, which as a pattern it does not.
   const globs = (profile.deny ?? []).filter((pattern) => /__|\*/.test(pattern));
-  return [...new Set([...exact, ...globs.map((pattern) => `mcp__${pattern.split('*').map(mangle).join('*')}`)])];
+  return [...new Set([...exact, ...globs.map((pattern) => `mcp__${pattern.split('*').map(safeName).join('*')}`)])];
 }
 
 /** Why Claude Code would not load each of the profile's servers here. */

@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path';
+import { safeName } from '../../catalog/expose-names.ts';
 import { objectOf, type JsonObject } from '../../catalog/json.ts';
 import { contentOf } from '../settings/config-files.ts';
 import { isProjectSource, settingOf } from '../settings/read-settings.ts';
 import type { SetupFile } from '../setup.ts';
-import { mangle } from '../wire-name.ts';
 import { declaredIn, type Declared, type ServerSources } from './declared.ts';
 import { findPlugins, MANIFEST, type Plugin } from './find-plugins.ts';
 
@@ -33,7 +33,7 @@ function serversOf({ id, root, listing, enabledByProject }: Plugin, sources: Ser
     options: optionsOf(id, manifest, sources),
     pluginVariables: {
       CLAUDE_PLUGIN_ROOT: root,
-      CLAUDE_PLUGIN_DATA: join(paths.configDir, 'plugins/data', mangle(id).replaceAll('_', '-')),
+      CLAUDE_PLUGIN_DATA: join(paths.configDir, 'plugins/data', safeName(id).replaceAll('_', '-')),
       CLAUDE_PROJECT_DIR: paths.cwd,
     },
   };

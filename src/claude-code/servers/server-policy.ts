@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { safeName } from '../../catalog/expose-names.ts';
 import { objectOf } from '../../catalog/json.ts';
 import { matchesPattern } from '../../catalog/pattern.ts';
 import { itemsOf, settingOf, type Found } from '../settings/read-settings.ts';
 import type { SetupServer } from '../setup.ts';
-import { mangle } from '../wire-name.ts';
 import type { Declared, ServerSources } from './declared.ts';
 
 /** What one of Claude Code's lists says against a server. */
@@ -18,7 +18,7 @@ export function approvalRuling(server: Declared, { global, layers, paths, trust 
     };
   if (server.scope !== 'project') return undefined;
   const project = ['projects', paths.projectKey];
-  const names = ({ value }: Found): boolean => mangle(String(value)) === mangle(server.name);
+  const names = ({ value }: Found): boolean => safeName(String(value)) === safeName(server.name);
   const listed = (key: string): Found | undefined =>
     [...itemsOf(layers, key), ...itemsOf([global], ...project, key)].find(names);
   const rejection = listed('disabledMcpjsonServers');

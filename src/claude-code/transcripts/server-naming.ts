@@ -1,5 +1,6 @@
+import { safeName } from '../../catalog/expose-names.ts';
 import { gatewayName } from '../../catalog/gateway-name.ts';
-import { mangle, wirePrefix } from '../wire-name.ts';
+import { wirePrefix } from '../wire-name.ts';
 import type { History, Trace } from './history.ts';
 import type { Call } from './rows.ts';
 import { mentionKey, wordsOf } from './tool-names.ts';
@@ -48,7 +49,7 @@ export function createNaming(history: History, { servers = [], gateways = [gatew
   }
 
   function behind(gateway: Owner, target: string): Owner {
-    let real = split(`mcp__${mangle(target)}`);
+    let real = split(`mcp__${safeName(target)}`);
     // A script may spell `my-db` as `my_db`.
     const [meant] = known.includes(real.server) ? [] : mentioned(mentionKey(real.server));
     if (meant) real = split(wirePrefix(meant) + real.tool);

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { profileNamed } from '../../config/find-profile.ts';
 import { codeOf, McptareError, messageOf } from '../../error.ts';
 import { narrowGrant, type Caller } from '../caller.ts';
 import type { Gateway } from '../gateway.ts';
 import { faultMessage } from '../session/parse-messages.ts';
-import { findProfile } from '../settings.ts';
 import { McpEndpoint } from './mcp-endpoint.ts';
 import { originRefusal, type Origins, type Refusal } from './request-guards.ts';
 import { sendJson } from './response-channel.ts';
@@ -56,7 +56,7 @@ export async function serveHttp(gateway: Gateway, options: HttpOptions): Promise
     const caller = await options.identify(request, name, response);
     if ('status' in caller) return caller;
     if (name === undefined) return endpoint.handle(request, response, caller, path);
-    const profile = () => findProfile(gateway.settings.config, name);
+    const profile = () => profileNamed(gateway.settings.config, name);
     if (!profile()) return { status: 404, message: 'There is no such profile.' };
     const grant = narrowGrant(caller.grant, () => profile() ?? { servers: [] });
     return endpoint.handle(request, response, { ...caller, grant }, path);

@@ -2,17 +2,17 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Filter } from '../../catalog/filter.ts';
 import type { Config } from '../../config/config-schema.ts';
 import type { Role } from '../../config/team-schema.ts';
+import { profileNamed } from '../../config/find-profile.ts';
 import { McptareError } from '../../error.ts';
 import type { KeyTerms } from '../../store/keys.ts';
 import { narrowGrant, type Grant } from '../caller.ts';
-import { findProfile } from '../settings.ts';
 
 const nothing: Filter = { servers: [] };
 const maxHeaderItems = 100;
 
 /** A profile that has left the config must not leave its holders with everything. */
 const profileOf = (config: Config, name: string | undefined): Filter =>
-  name === undefined ? {} : (findProfile(config, name) ?? nothing);
+  name === undefined ? {} : (profileNamed(config, name) ?? nothing);
 
 export function grantOfKey(config: Config, { profile, allow, deny, approve = [], metrics }: KeyTerms): Grant {
   return { filters: metrics ? [nothing] : [profileOf(config, profile), { allow, deny }], approve };

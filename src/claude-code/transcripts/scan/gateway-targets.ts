@@ -1,4 +1,4 @@
-import { mangle } from '../../wire-name.ts';
+import { safeName } from '../../../catalog/expose-names.ts';
 
 const member = String.raw`(?:\s{0,64}\.([\w$]{1,128})|\[["'\x60]([\w.: -]{1,128})["'\x60]\])`;
 const scriptCall = new RegExp(String.raw`(?<![\w$.])tools${member}(?:${member}\s{0,8}\()?`, 'g');
@@ -13,7 +13,7 @@ export function targetsInScript(code: string): { targets: string; mentioned: str
   const [targets, mentioned] = [new Set<string>(), new Set<string>()];
   for (const [, plainServer, quotedServer, plainTool, quotedTool] of code.matchAll(scriptCall)) {
     const [server, tool] = [plainServer ?? quotedServer!, plainTool ?? quotedTool];
-    if (tool) targets.add(mangle(`${server}__${tool}`));
+    if (tool) targets.add(safeName(`${server}__${tool}`));
     else mentioned.add(server);
   }
   return { targets: [...targets].join(' '), mentioned: [...mentioned] };
