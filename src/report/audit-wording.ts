@@ -46,15 +46,15 @@ export function adviceSentence(audit: Audit): string {
     .filter(({ saving, fix, rule }) => saving && fix !== 'safe' && rule !== 'unused-builtins')
     .sort((a, b) => b.saving!.tokens - a.saving!.tokens);
   if (best?.rule === 'gateway-pays' && best.saving!.tokens > safe * gatewayLead)
-    return `The gateway would save ${describeSaving(best.saving!, audit)}: see below.`;
+    return `The gateway would save ${headlineSaving(best.saving!, audit)}: see below.`;
   if (
     best &&
     best.rule !== 'gateway-pays' &&
     (best.fix === 'manual' || best.severity === 'error') &&
     best.saving!.tokens > safe
   )
-    return `You could save ${describeSaving(best.saving!, audit)}: \`mcptare --findings\` says how.`;
-  if (safe > 0) return `\`mcptare fix\` safely saves ${describeSaving(advice.safeSaving!, audit)}.`;
+    return `You could save ${headlineSaving(best.saving!, audit)}: \`mcptare --findings\` says how.`;
+  if (safe > 0) return `\`mcptare fix\` safely saves ${headlineSaving(advice.safeSaving!, audit)}.`;
   return findings.some(({ fix }) => fix !== 'manual')
     ? '`mcptare fix` lets you choose among the changes below.'
     : 'Something needs your attention: see below.';
@@ -72,14 +72,17 @@ function allClear(audit: Audit): string {
     : 'No server could be measured: the lines below say why.';
 }
 
-/** Whether Tool Search is on and why, and what its being off adds beyond the servers. */
-export function deferralSentence({ toolSearch, builtins }: Audit, home: string): string {
+/** Such a saving can be more than all that the servers add, so it says where the rest comes from. */
+function headlineSaving(saving: Saving, audit: Audit): string {
+  const own =
+    saving.builtinTokens > 0 ? `, counting ${figure(saving.builtinTokens)} tokens of Claude Code's own tools` : '';
+  return describeSaving(saving, audit) + own;
+}
+
+/** Whether Tool Search is on, and why. */
+export function deferralSentence({ toolSearch }: Audit, home: string): string {
   const place = placeOf(toolSearch, home);
-  const state = `Tool Search is ${toolSearch.enabled ? 'on' : 'off'}: ${toolSearch.reason}${place && ` (${place})`}.`;
-  const own = builtins.find(({ name }) => name === 'deferrable')?.residentTokens;
-  return toolSearch.enabled || !own
-    ? state
-    : `${state} That also puts ${figure(own)} tokens of Claude Code's own tools in every request.`;
+  return `Tool Search is ${toolSearch.enabled ? 'on' : 'off'}: ${toolSearch.reason}${place && ` (${place})`}.`;
 }
 
 /** Such as "1,200 tokens a request and $3.10 a month". */

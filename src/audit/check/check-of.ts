@@ -33,7 +33,7 @@ export type Check = {
   findings: AuditFinding[];
 };
 
-export type CheckedServer = {
+type CheckedServer = {
   name: string;
   /** Where its sizes come from. A `removed` server is only in the baseline. */
   source: 'probed' | 'baseline' | 'removed';
