@@ -153,3 +153,8 @@ export function legendOf({ servers, builtins }: Audit): string[] {
 export function offeredCount(tools: AuditTool[]): number {
   return tools.filter(({ loading }) => loading !== 'removed').length;
 }
+
+/** Of `totals.onDemandTokens`. */
+export function onDemandBasisOf({ servers, basis }: Audit): Basis {
+  return servers.some((row) => row.onDemandBasis === 'estimated') ? 'estimated' : basis;
+}

@@ -19,6 +19,12 @@ export function meanTokens(servers: TeamServer[], { members }: TeamReport): numb
   return sum(servers, ({ carriers }) => sum(carriers, ({ residentTokens }) => residentTokens)) / members.length;
 }
 
+/** For how many of those who use Claude Code it is off. */
+export function toolSearchOf({ members }: TeamReport): { off: number; of: number } {
+  const users = members.filter(({ client }) => client === 'claude-code');
+  return { off: users.filter(({ toolSearch }) => !toolSearch).length, of: users.length };
+}
+
 export function teamMoney(amount: number | null, { currency }: TeamReport): string {
   return formatMoney(currency === null ? null : amount, { currency: currency ?? '' });
 }
@@ -41,12 +47,12 @@ export function teamSummary(report: TeamReport): string {
   const unused = unusedOf(report);
   const mean = sum(members, ({ mcpTokens }) => mcpTokens) / members.length;
   const wasted = sum(unused, ({ moneyPerMonth }) => moneyPerMonth ?? 0);
-  const off = members.filter(({ toolSearch, client }) => !toolSearch && client === 'claude-code').length;
+  const { off, of } = toolSearchOf(report);
   return [
     `Over ${plural(members.length, 'audit')}, MCP servers add ${plural(Math.round(mean), 'token')} to every request on average.`,
     unused.length > 0 && `${figure(meanTokens(unused, report))} of those are for servers that nobody uses.`,
     wasted > 0 && `At API prices, that costs the team ${teamMoney(wasted, report)} a month.`,
-    off > 0 && `Tool Search is off for ${figure(off)} of ${figure(members.length)}.`,
+    off > 0 && `Tool Search is off for ${figure(off)} of ${figure(of)}.`,
   ]
     .filter(Boolean)
     .join(' ');

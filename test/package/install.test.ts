@@ -21,6 +21,7 @@ describe.skipIf(lacksShared())('the package', { timeout }, () => {
     const [tarball, url] = await Promise.all([pack(place), gitUrl(place)]);
     installs['a tarball'] = await install(place, tarball, { name: 'a', args: ['--ignore-scripts'] });
     installs['a tarball, globally'] = await install(place, tarball, { name: 'b', global: true });
+    installs.lean = await install(place, tarball, { name: 'e', args: ['--omit=optional'] });
     [installs['git'], installs['git, globally']] = await Promise.all([
       install(place, url, { name: 'c' }),
       install(place, url, { name: 'd', global: true }),
@@ -43,6 +44,13 @@ describe.skipIf(lacksShared())('the package', { timeout }, () => {
     const { say } = await arrived(await connect({ child }), ['memory']);
     const code = 'const graph = await tools.memory.read_graph({}); return graph.entities.length + 42;';
     expect(await say('run_code', { code })).toMatch(/^42\b/);
+  });
+
+  it("audits without SQLite's binary, and says so where it is needed", async () => {
+    const home = scratch();
+    expect(await home.exec(installs.lean.command, [])).toMatchObject({ code: 0 });
+    const { code, stderr } = await home.exec(installs.lean.command, ['keys', 'create', 'first']);
+    expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringMatching(/^mcptare: SQLite's binary .*\n.*\n$/) });
   });
 
   it('has the licence of each bundled library', () => {

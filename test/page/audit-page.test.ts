@@ -154,6 +154,14 @@ describe.skipIf(lacksBrowser())('audit --html', () => {
     expect(await page.locator('#time .value b').allTextContents()).toEqual(['30', '6']);
   });
 
+  it("shows another client's audit", async () => {
+    const home = scratch();
+    home.write('~/.cursor/mcp.json', { mcpServers: { a: stubServer('a') } });
+    const { audit, page } = await audited(home, '--client', 'cursor');
+    expect(await textOf(page, 'main')).toContain(audit.toolSearch.reason);
+    expect(await textOf(page, 'main')).not.toMatch(/Tool Search|window|%/);
+  });
+
   it('says where it looked when there is no server', async () => {
     const { page } = await audited(scratch());
     expect(await textOf(page, 'main')).toMatch(/No MCP server is set up .*~\/\.claude\.json \(not there\)/);

@@ -2,7 +2,15 @@ import type { Member, MemberUse, TeamReport, TeamServer } from '../../audit/team
 import { sum } from '../../catalog/sum.ts';
 import { dateOf, figure, plural } from '../../catalog/wording.ts';
 import { marked } from '../audit-wording.ts';
-import { meanTokens, teamHeadline, teamMoney, teamSummary, unusedOf, useLabels } from '../team-wording.ts';
+import {
+  meanTokens,
+  teamHeadline,
+  teamMoney,
+  teamSummary,
+  toolSearchOf,
+  unusedOf,
+  useLabels,
+} from '../team-wording.ts';
 import { html, prose, type Markup } from './markup.ts';
 import { page, type Section } from './page.ts';
 import { badge, bar, barRow, emphasised, legend, list, stats, type Ink, type Tone } from './parts/pieces.ts';
@@ -27,7 +35,7 @@ export function teamPage(report: TeamReport): string {
   const { members, servers } = report;
   const dates = members.map(({ generatedAt }) => dateOf(generatedAt)).sort();
   const unused = unusedOf(report);
-  const off = members.filter(({ toolSearch }) => !toolSearch).length;
+  const { off, of } = toolSearchOf(report);
   const mean = sum(members, ({ mcpTokens }) => mcpTokens) / members.length;
   return page({
     title: "The team's MCP servers",
@@ -46,9 +54,9 @@ export function teamPage(report: TeamReport): string {
           note: `of those tokens, from ${plural(unused.length, 'server')}`,
           tone: unused.length > 0 ? 'bad' : undefined,
         },
-        {
+        of > 0 && {
           label: 'Tool Search on',
-          value: `${figure(members.length - off)} of ${figure(members.length)}`,
+          value: `${figure(of - off)} of ${figure(of)}`,
           note: off > 0 ? '`mcptare doctor` says why it is off' : 'tools load on demand',
           tone: off > 0 ? 'bad' : 'good',
         },

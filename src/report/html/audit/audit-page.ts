@@ -4,12 +4,12 @@ import { dateOf, figure, percent, plural, shortFigure } from '../../../catalog/w
 import { formatMoney } from '../../../cost/format-money.ts';
 import {
   adviceSentence,
-  deferralSentence,
   disagreementSentence,
   headlineOf,
   legendOf,
   marked,
   moneySentence,
+  onDemandBasisOf,
   provenanceOf,
 } from '../../audit-wording.ts';
 import { html, prose, type Markup } from '../markup.ts';
@@ -48,24 +48,28 @@ export function auditPage(report: Audit, { home }: { home: string }): string {
 function lead(audit: Audit): Markup {
   const { totals, toolSearch, servers, basis, model } = audit;
   const disagreement = disagreementSentence(audit);
-  const deferral = !toolSearch.enabled && deferralSentence(audit, '~');
+  const isClaudeCode = audit.client === 'claude-code';
+  const ofWindow = `, ${percent(totals.windowShare)} of ${shortFigure(model.window)}`;
   const carried = servers.filter(({ residentTokens }) => residentTokens > 0);
   const tools = carried.flatMap((server) => server.tools).filter(({ loading }) => loading !== 'removed');
   const called = tools.filter(({ calls }) => calls).length;
-  return html`<p class="lead">${moneySentence(audit)} ${deferral} ${prose(adviceSentence(audit))}</p>
+  return html`<p class="lead">${moneySentence(audit)} ${prose(adviceSentence(audit))}</p>
+    ${!isClaudeCode && html`<p class="lead">${toolSearch.reason}</p>`}
     ${disagreement && html`<p class="banner">${disagreement}</p>`}
     ${stats([
       {
         label: 'In every request',
         value: marked(totals.mcpTokens, basis),
-        note: `tokens from ${plural(carried.length, 'server')}, ${percent(totals.windowShare)} of ${shortFigure(model.window)}`,
+        note: `tokens from ${plural(carried.length, 'server')}${isClaudeCode ? ofWindow : ''}`,
       },
       {
-        label: audit.client === 'claude-code' ? 'Tool Search' : 'Deferred loading',
+        label: isClaudeCode ? 'Tool Search' : 'Deferred loading',
         value: toolSearch.enabled ? 'On' : 'Off',
         note: toolSearch.enabled
-          ? `${figure(totals.onDemandTokens)} tokens load only on demand`
-          : 'every tool is sent in full, every time',
+          ? `${marked(totals.onDemandTokens, onDemandBasisOf(audit))} tokens load only on demand`
+          : isClaudeCode
+            ? toolSearch.reason
+            : 'every tool is sent in full',
         tone: toolSearch.enabled ? 'good' : 'bad',
       },
       audit.history

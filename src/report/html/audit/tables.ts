@@ -2,7 +2,7 @@ import type { Audit, AuditServer, AuditTool, Verdict } from '../../../audit/audi
 import { sum } from '../../../catalog/sum.ts';
 import { dateOf, figure, shortFigure } from '../../../catalog/wording.ts';
 import { formatMoney } from '../../../cost/format-money.ts';
-import { marked, offeredCount } from '../../audit-wording.ts';
+import { marked, offeredCount, onDemandBasisOf } from '../../audit-wording.ts';
 import { html, prose, type Markup } from '../markup.ts';
 import type { Section } from '../page.ts';
 import { badge, type Tone } from '../parts/pieces.ts';
@@ -49,7 +49,7 @@ export function serverTable(audit: Audit): Section {
           'On demand',
           (row) => row.onDemandBasis && row.onDemandTokens,
           (tokens, row) => marked(tokens, row.onDemandBasis),
-          figure(totals.onDemandTokens),
+          marked(totals.onDemandTokens, onDemandBasisOf(audit)),
         ),
         figures('Tools', tools, figure, figure(total(tools))),
         hasUse && figures('Calls', (row) => row.calls, figure, figure(total((row) => row.calls))),

@@ -9,7 +9,9 @@ import { topActions } from './findings.ts';
 const labels = { system: 'System prompt', own: 'Built-in tools', resident: 'MCP servers', saved: 'Saved' };
 
 /** The whole window, and under it the part that is taken, enlarged: today and after the advice. */
-export function windowBars(audit: Audit): Section {
+export function windowBars(audit: Audit): Section | false {
+  // Of another client, neither the window nor its own share is known.
+  if (audit.client !== 'claude-code') return false;
   const { totals, model } = audit;
   const taken = totals.residentTokens;
   const after = afterOf(audit);
@@ -21,7 +23,6 @@ export function windowBars(audit: Audit): Section {
   const unlabelled = segmentsOf(totals).map((segment) => ({ ...segment, text: undefined }));
   const whole = html`<div class="track">${bar(unlabelled, Math.max(taken, model.window))}</div>`;
   const lens = html`<div class="lens" style="--edge:${share(Math.min(taken, model.window), model.window)}"></div>`;
-  const shown = { ...labels, saved: after && labels.saved };
   return {
     id: 'window',
     link: 'Window',
@@ -32,7 +33,7 @@ export function windowBars(audit: Audit): Section {
         ${barRow('Whole window', whole, html`<b>${shortFigure(model.window)}</b> <span>tokens</span>`)}
         ${barRow('', lens, '')} ${row('Today')} ${after && row(after.name, after.saving)}
       </div>
-      ${legend(totals.systemTokens + totals.builtinTokens > 0 ? shown : { ...shown, system: false, own: false })}
+      ${legend({ ...labels, saved: after && labels.saved })}
     </div>`,
   };
 }

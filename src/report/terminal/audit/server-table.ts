@@ -2,7 +2,7 @@ import type { Audit, AuditServer } from '../../../audit/audit-report.ts';
 import { sum } from '../../../catalog/sum.ts';
 import { ago, figure, shortFigure } from '../../../catalog/wording.ts';
 import { formatMoney } from '../../../cost/format-money.ts';
-import { marked, offeredCount } from '../../audit-wording.ts';
+import { marked, offeredCount, onDemandBasisOf } from '../../audit-wording.ts';
 import { table, type Cell, type Column } from '../table.ts';
 import type { Style, Terminal } from '../terminal.ts';
 
@@ -34,12 +34,11 @@ export function serverTable(terminal: Terminal, audit: Audit): string[] {
       audit,
     ),
   ];
-  const onDemandBasis = servers.some((row) => row.onDemandBasis === 'estimated') ? 'estimated' : basis;
   const total = [
     'All MCP',
     figure(sum(servers, ({ tools }) => offeredCount(tools))),
     marked(totals.mcpTokens, basis),
-    marked(totals.onDemandTokens, onDemandBasis),
+    marked(totals.onDemandTokens, onDemandBasisOf(audit)),
   ];
   const shared = totals.sharedMcpTokens > 0 ? [['Shared by servers', '', marked(totals.sharedMcpTokens, basis)]] : [];
   const own = builtins.flatMap(({ name, tools, residentTokens, onDemandTokens, basis: ownBasis }) =>
