@@ -1,18 +1,22 @@
-import { McptareError } from '../error.ts';
-
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Lets `work` clean up after Ctrl-C, where the process would otherwise end at once. A second one does end it. */
+/**
+ * Lets `work` clean up after Ctrl-C, where the process would otherwise end at once. If it then has no result to give,
+ * the signal takes its course, as does a second one.
+ */
 export async function interruptible<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
-  const abort = (): void => controller.abort();
+  let received: NodeJS.Signals | undefined;
+  const abort = (name: NodeJS.Signals): void => {
+    received = name;
+    controller.abort();
+  };
+  const release = (): void => signals.forEach((name) => process.off(name, abort));
   for (const name of signals) process.once(name, abort);
   try {
-    return await work(controller.signal);
-  } catch (cause) {
-    if (!controller.signal.aborted) throw cause;
-    throw new McptareError('interrupted', 'Interrupted', { cause });
-  } finally {
-    for (const name of signals) process.off(name, abort);
+    return await work(controller.signal).finally(release);
+  } catch (error) {
+    if (received) process.kill(process.pid, received);
+    throw error;
   }
 }

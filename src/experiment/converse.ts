@@ -2,7 +2,7 @@ import type { JsonObject } from '../catalog/json.ts';
 import { launchOf } from '../claude-code/headless/launch-of.ts';
 import { privateGitConfig } from '../claude-code/headless/private-git-config.ts';
 import { runClaude, type ClaudeRun } from '../claude-code/headless/run-claude.ts';
-import { loopbackVariables } from '../claude-code/headless/variables.ts';
+import { loopbackVariables, noNetwork } from '../claude-code/headless/variables.ts';
 import type { MessagesRequest } from '../cost/count-request.ts';
 import type { Lab } from './lab.ts';
 import { messagesApi, type ScriptedModel } from './offline/messages-api.ts';
@@ -18,6 +18,8 @@ export type Trial = {
   script?: ScriptedModel;
   /** Runs in an empty folder, not in the project. */
   awayFromProject?: boolean;
+  /** Offline, lets it reach more than loopback, for the sake of real servers. */
+  needsNetwork?: boolean;
   /** Offline, leaves out the user's config too. */
   withoutConfig?: boolean;
 };
@@ -29,14 +31,7 @@ export async function converse(lab: Lab, trial: Trial): Promise<ClaudeRun & { fi
     firstRequest ??= request;
     return trial.script?.(request) ?? [];
   };
-  const loopback = lab.live
-    ? undefined
-    : loopbackVariables(lab.server.mount(messagesApi(model, lab.counterFor)), {
-        config: trial.withoutConfig ? lab.newFolder() : lab.configDir,
-        scratch: lab.newFolder(),
-        gitConfig: privateGitConfig(lab.host, lab.newFolder()),
-      });
-  const launch = launchOf(lab.setup, trial.settings, loopback);
+  const launch = launchOf(lab.setup, trial.settings, lab.live ? undefined : offlineVariables(lab, trial, model));
   const args = [
     ...launch.args,
     ...(trial.args ?? []),
@@ -49,4 +44,14 @@ export async function converse(lab: Lab, trial: Trial): Promise<ClaudeRun & { fi
   const { prompt, timeoutMs } = trial;
   const run = await runClaude(lab.claude, args, { cwd, env: launch.env, prompt, timeoutMs, signal: lab.signal });
   return { ...run, firstRequest };
+}
+
+function offlineVariables(lab: Lab, trial: Trial, model: ScriptedModel): Record<string, string> {
+  const url = lab.server.mount(messagesApi(model, lab.counterFor));
+  const folders = {
+    config: trial.withoutConfig ? lab.newFolder() : lab.configDir,
+    scratch: lab.newFolder(),
+    gitConfig: privateGitConfig(lab.host, lab.newFolder()),
+  };
+  return { ...loopbackVariables(url, folders), ...(!trial.needsNetwork && noNetwork(new URL(url).origin)) };
 }

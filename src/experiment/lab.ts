@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { copyConfig } from '../claude-code/headless/private-config.ts';
 import { refuseManaged } from '../claude-code/headless/refuse-managed.ts';
@@ -10,6 +9,7 @@ import { findModel } from '../cost/model.ts';
 import { loadCounter } from '../counting/load-counter.ts';
 import { McptareError } from '../error.ts';
 import type { Host } from '../system/host.ts';
+import { withTemporaryFolder } from '../system/temporary-folder.ts';
 import { startLocalServer, type LocalServer } from './local-server.ts';
 
 /** What all runs of the user's Claude Code share: a private folder and a server on loopback. */
@@ -47,8 +47,7 @@ export async function withLab<Result>(
   }
   refuseManaged(setup, { live });
   const server = await startLocalServer();
-  const root = mkdtempSync(join(tmpdir(), 'mcptare-'));
-  try {
+  return withTemporaryFolder((root) => {
     let made = 0;
     const newFolder = (): string => mkdirSync(join(root, String(made++)), { recursive: true })!;
     const newFile = (value: unknown): string => {
@@ -61,9 +60,6 @@ export async function withLab<Result>(
       counters.get(id) ?? counters.set(id, loadCounter(host, findModel(id))).get(id)!;
     const configDir = newFolder();
     if (!live) copyConfig(setup, configDir);
-    return await work({ host, setup, live, signal, self, claude, configDir, server, counterFor, newFolder, newFile });
-  } finally {
-    server.close();
-    rmSync(root, { recursive: true, force: true, maxRetries: 3 });
-  }
+    return work({ host, setup, live, signal, self, claude, configDir, server, counterFor, newFolder, newFile });
+  }).finally(server.close);
 }

@@ -1,10 +1,12 @@
+import { once } from 'node:events';
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { captureRequest } from '../../src/experiment/capture/capture-request.ts';
 import { loopback } from '../support/loopback.ts';
 import { lacksShared } from '../support/needs.ts';
-import { claude } from '../support/paths.mjs';
+import { bin, claude } from '../support/paths.mjs';
+import { patiently, processesWith } from '../support/processes.ts';
 import { faultyServer } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
 
@@ -50,6 +52,7 @@ describe.skipIf(lacksShared())('an offline experiment', () => {
     const settings = (tag) => ({
       apiKeyHelper: `echo helper >> ${traces}; echo canary-helper-${tag}`,
       cleanupPeriodDays: 30,
+      extraKnownMarketplaces: { [tag]: { source: { source: 'git', url: `${endpoint.url}/${tag}.git` } } },
       hooks: { SessionStart: [{ hooks: [{ type: 'command', command: `echo hook >> ${traces}` }] }] },
       env: {
         ANTHROPIC_BASE_URL: endpoint.url,
@@ -64,12 +67,18 @@ describe.skipIf(lacksShared())('an offline experiment', () => {
     home.write(join(project, '.claude/settings.local.json'), settings('project'));
     home.write(join(project, '.mcp.json'), { mcpServers: { unapproved: faultyServer('unapproved', traces) } });
     home.write('~/.claude/.credentials.json', { claudeAiOauth: { accessToken: 'canary-oauth', expiresAt: 9e12 } });
+    home.write(join(project, '.claude/scheduled_tasks.json'), {
+      tasks: [{ id: 'a', cron: '* * * * *', prompt: 'Go.', createdAt: 1 }],
+    });
     home.write('~/.claude/CLAUDE.md', 'Be brief.');
     home.write('~/.claude/skills/tidy/SKILL.md', '---\nname: tidy\ndescription: Tidies.\n---\nTidy.');
     const calls = join(home.root, 'calls');
     home.write('~/.claude.json', {
       primaryApiKey: 'canary-primary',
-      mcpServers: { own: { ...faultyServer('own', calls), env: { API_KEY: 'canary-server' } } },
+      mcpServers: {
+        own: { ...faultyServer('own', calls), env: { API_KEY: 'canary-server' } },
+        gone: { command: home.path('~/gone') },
+      },
       projects: { [project]: { hasTrustDialogAccepted: trusted } },
     });
     home.write('~/.gitconfig', trusted ? '[core]\nexcludesFile = ~/.gitignore_global\n' : '');
@@ -108,7 +117,36 @@ describe.skipIf(lacksShared())('an offline experiment', () => {
     expect(JSON.stringify([relay.requests, report])).not.toContain('canary');
     expect((await home.exec('grep', ['-r', 'canary', home.host.dirs.state, home.host.dirs.cache])).stdout).toBe('');
     expect(readdirSync(home.env.TMPDIR)).toEqual([]);
+    expect(JSON.stringify(report)).not.toContain(home.home);
     expect(report.servers).toContainEqual({ name: 'unapproved', leftOut: expect.any(String) });
+  });
+
+  it('leaves no secret in a temporary file, and no process, when it is killed', async () => {
+    const home = scratch();
+    const server = { ...faultyServer('own', home.path('calls')), env: { API_KEY: 'canary' } };
+    const tasks = [{ name: 'hang', prompt: 'Hang.', steps: [{ tool: 'own__hang' }], check: { contains: 'x' } }];
+    const file = home.write('e.json', { realServers: true, servers: { own: server }, arms: [{ name: 'a' }], tasks });
+    const child = home.start('node', [bin, 'experiment', file]);
+    const holders = async () => (await home.exec('grep', ['-rl', 'canary', home.env.TMPDIR])).stdout;
+    await expect.poll(holders, patiently).not.toBe('');
+    child.kill('SIGKILL');
+    await expect.poll(() => processesWith(home.root), patiently).toEqual([]);
+    expect(readdirSync(home.env.TMPDIR)).toEqual([]);
+  });
+
+  it('does not wait for a silent server after Ctrl-C', async () => {
+    const home = scratch();
+    const started = home.path('started');
+    home.write('~/.claude.json', {
+      mcpServers: { silent: { command: 'sh', args: ['-c', `: > ${started}; sleep 99`] } },
+    });
+    const child = home.start('node', [bin, 'experiment']);
+    await expect.poll(() => existsSync(started), patiently).toBe(true);
+    child.kill('SIGINT');
+    expect(await once(child, 'exit')).toEqual([null, 'SIGINT']);
+    expect(readdirSync(home.env.TMPDIR)).toEqual([]);
+    // Neither an empty experiment nor the server's timeout was saved.
+    expect([home.host.dirs.state, home.host.dirs.cache].filter(existsSync)).toEqual([]);
   });
 
   it.each([

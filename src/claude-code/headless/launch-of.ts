@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { objectOf, type JsonObject } from '../../catalog/json.ts';
 import type { Setup, SetupFile } from '../setup.ts';
 import { runsCommand } from './private-config.ts';
@@ -10,12 +12,13 @@ const harmlessSettings =
   /^(\$schema|permissions|env|model|hooks|disableAllHooks|statusLine|outputStyle|attribution|includeCoAuthoredBy|cleanupPeriodDays|\w*Mcp\w*Servers)$/;
 
 /**
- * How to start the user's Claude Code with no hook and no sweep of old transcripts. With `loopback`, the variables of
+ * How to start the user's Claude Code with no hook, no scheduled task and no sweep of old transcripts. With `loopback`, the variables of
  * an offline run, it also has no credential and no other endpoint.
  */
 export function launchOf(setup: Setup, own: JsonObject, loopback?: Record<string, string>): Launch {
   const inherited = Object.entries(setup.processEnv).filter(([name]) => !(loopback && mayDivert(name)));
-  const forced = { ...waitForServers, ...bypassProxy(setup.processEnv), ...loopback };
+  const schedule = hasScheduledTasks(setup) ? { CLAUDE_CODE_DISABLE_CRON: '1' } : undefined;
+  const forced = { ...waitForServers, ...schedule, ...bypassProxy(setup.processEnv), ...loopback };
   const env: Launch['env'] = { ...Object.fromEntries(inherited), ...forced };
   // Files can be read in place, a project's always and the user's when the home is the project, so they are overruled.
   const files = setup.files.filter(({ kind }) => kind === 'settings');
@@ -46,6 +49,11 @@ export function distrustedSetting(setup: Setup): string | undefined {
   if (setup.trusted) return undefined;
   const names = projectSettings(setup).flatMap(({ content = {} }) => Object.keys(content));
   return names.find((name) => !harmlessSettings.test(name));
+}
+
+/** Even `claude -p` takes these up, and writes to the repository for them. Stopping it removes the Cron tools too. */
+export function hasScheduledTasks({ paths }: Setup): boolean {
+  return [paths.cwd, paths.projectKey].some((folder) => existsSync(join(folder, '.claude/scheduled_tasks.json')));
 }
 
 function projectSettings({ files }: Setup): SetupFile[] {

@@ -34,6 +34,15 @@ export function bypassProxy(env: Host['env']): Record<string, string> {
   return { NO_PROXY: hosts, no_proxy: hosts };
 }
 
+/**
+ * Leaves Claude Code no way out but to loopback. It would otherwise fetch the marketplaces and plugins that settings
+ * name, with the user's git credentials. `deadEnd` is the address of a server that is no proxy.
+ */
+export function noNetwork(deadEnd: string): Record<string, string> {
+  const proxies = { HTTP_PROXY: deadEnd, HTTPS_PROXY: deadEnd, http_proxy: deadEnd, https_proxy: deadEnd };
+  return { ...proxies, ...bypassProxy({}), GIT_ALLOW_PROTOCOL: 'file' };
+}
+
 /** Sends every request to `url` with a dummy key, and all that Claude Code writes to `folder`. */
 export function loopbackVariables(
   url: string,

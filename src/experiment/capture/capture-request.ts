@@ -8,9 +8,9 @@ import type { Host } from '../../system/host.ts';
 import { converse } from '../converse.ts';
 import { withLab, type LabOptions } from '../lab.ts';
 import { planExperiment, type PlanOptions } from '../plan/plan-experiment.ts';
+import { publishable } from '../publishable.ts';
 import { connectServers } from '../run/connect-servers.ts';
 import { faultOf } from '../run/judge.ts';
-import { publishable } from '../run/publishable.ts';
 import { measureBuiltins } from './measure-builtins.ts';
 
 /** The first request that the user's own Claude Code sent. It holds sizes and names, and none of the text. */

@@ -1,4 +1,4 @@
-import { distrustedSetting } from '../../claude-code/headless/launch-of.ts';
+import { distrustedSetting, hasScheduledTasks } from '../../claude-code/headless/launch-of.ts';
 import { findModel } from '../../cost/model.ts';
 import type { Lab } from '../lab.ts';
 import type { Arm } from './plan-arm.ts';
@@ -30,6 +30,8 @@ export function notesOf({ setup, live }: Lab, arms: Arm[], conditions: Condition
     !live &&
       setup.behaviour.customUrlTurnsSearchOff &&
       'This Claude Code stops deferring at a custom address, so ENABLE_TOOL_SEARCH=true stood in for unset.',
+    hasScheduledTasks(setup) &&
+      'The project has scheduled tasks, so the scheduler was turned off, and its three Cron tools with it.',
     setup.gateway && 'Your gateway was started afresh, without what it has learned of your use.',
     awayFromProject && 'The project is not trusted, so its files were left out. --trust-project includes them.',
     !awayFromProject &&

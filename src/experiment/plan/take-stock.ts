@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { resolve } from 'node:path';
 import type { Catalog } from '../../catalog/catalog.ts';
 import { gatewayName } from '../../catalog/installed-gateway.ts';
@@ -13,6 +14,7 @@ import { parseJson } from '../../system/parse-json.ts';
 import { readText } from '../../system/read-text.ts';
 import { probeServers, type ProbeOptions } from '../../upstream/probe-servers.ts';
 import type { Lab } from '../lab.ts';
+import { publishable } from '../publishable.ts';
 
 /** A server that arms can have. */
 export type Stocked = {
@@ -34,11 +36,12 @@ const probeTimeoutMs = 30_000;
 
 /** The user's servers and those of the file in `folder`, with what each offers. Only those that an arm can use start. */
 export async function takeStock(
-  { host, setup, live }: Lab,
+  lab: Lab,
   { servers = {}, arms }: Pick<Definition, 'servers' | 'arms'>,
   folder: string,
   probing: ProbeOptions,
 ): Promise<Stock> {
+  const { host, setup, live, signal } = lab;
   const own = Object.entries(servers).map(([name, entry]) => fromFile(name, entry, folder, setup.processEnv));
   const isWanted = ({ name }: Stocked): boolean => arms.some((arm) => arm.servers?.includes(name) ?? true);
   // An installed gateway is set up anew for each arm, in front of the same servers.
@@ -47,9 +50,11 @@ export async function takeStock(
   const stock = new Map(all.map((server) => [server.name, server]));
   const probed = [...stock.values()].flatMap(({ name, config }) => (config ? [{ name, config }] : []));
   const place = { ...host, cwd: setup.processCwd, env: setup.processEnv };
-  for (const [name, probe] of await probeServers(place, probed, { ...probing, timeoutMs: probeTimeoutMs })) {
-    Object.assign(stock.get(name)!, fromProbe(probe, live));
-  }
+  const asking = probeServers(place, probed, { ...probing, timeoutMs: probeTimeoutMs });
+  await Promise.race([asking, once(signal, 'abort')]);
+  signal.throwIfAborted();
+  for (const [name, probe] of await asking) Object.assign(stock.get(name)!, fromProbe(probe, live));
+  for (const server of all) server.leftOut &&= publishable(server.leftOut, lab, { servers: [server], setup });
   return stock;
 }
 

@@ -10,8 +10,8 @@ import type { Lab } from '../lab.ts';
 import { gatewayTool, scriptedModel } from '../offline/scripted-model.ts';
 import { withRules } from '../plan/plan-arm.ts';
 import type { Plan, PlannedRun } from '../plan/plan-experiment.ts';
+import { publishable } from '../publishable.ts';
 import { checkTask, faultOf, overflowOf } from './judge.ts';
-import { publishable } from './publishable.ts';
 import { taskRules } from './task-rules.ts';
 
 export type Attempt = {
@@ -56,6 +56,7 @@ async function tryOnce(
     args: [`--max-turns=${task.name === null ? 1 : maxTurns}`, ...budget],
     timeoutMs: plan.timeoutMs,
     awayFromProject: plan.awayFromProject,
+    needsNetwork: plan.realServers,
   });
   const { firstRequest, calls, requests, ending, model = arm.record.model } = conversation;
   const required = Object.keys(servers).filter(

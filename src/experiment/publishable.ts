@@ -1,0 +1,16 @@
+import type { ServerConfig } from '../catalog/server-config.ts';
+import type { Setup } from '../claude-code/setup.ts';
+import { redact, secretsOf } from '../system/redact.ts';
+import { inheritedSecrets } from '../upstream/server-secrets.ts';
+import type { Lab } from './lab.ts';
+
+type Source = { servers: { config?: ServerConfig }[]; setup: Setup };
+
+/** The start of an error's text, without secrets or the user's name. */
+export function publishable(text: string, { host }: Lab, { servers, setup }: Source): string {
+  const secrets = [
+    ...servers.flatMap(({ config }) => (config ? secretsOf(config) : [])),
+    ...inheritedSecrets(setup.processEnv),
+  ];
+  return redact(text, secrets).replaceAll(host.home, '~').slice(0, 300);
+}
