@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import envPaths from 'env-paths';
 import { McptareError } from '../error.ts';
 import type { Host } from '../system/host.ts';
@@ -10,7 +10,7 @@ export function currentHost(project?: string): Host {
   // Guessing a home could audit, or edit, somebody else's config.
   if (!home)
     throw new McptareError('no-home', `${variable} is not set`, { hint: `Set ${variable} to your home folder.` });
-  if (project !== undefined && !statSync(project, { throwIfNoEntry: false })?.isDirectory()) {
+  if (project !== undefined && !(existsSync(project) && statSync(project).isDirectory())) {
     throw new McptareError('no-project', `There is no folder ${project}`, {
       hint: 'Give --project an existing folder.',
     });
