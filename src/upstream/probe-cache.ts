@@ -24,19 +24,21 @@ const sorted = (_key: string, value: unknown) =>
  */
 export function probeCache(host: Host, config: ServerConfig, variant?: unknown): ProbeCache {
   const key = hash(JSON.stringify([{ ...config, cwd: placeOf(host, config) }, variant], sorted));
-  // A server can repeat a secret in its catalog. The file holds the text between secrets, and for each a stand-in.
-  const file = cacheFile<string[] | null>(host, `catalogs/${key}`, 1);
+  // A server can repeat a secret in its catalog. The file then holds the text between secrets, and for each a stand-in.
+  const file = cacheFile<Remembered | string[] | null>(host, `catalogs/${key}`, 1);
   const secrets = () => serverSecrets(host, config).map((secret) => JSON.stringify(secret).slice(1, -1));
   const standIn = (secret: string) => hash(key + secret);
 
+  const joined = (parts: string[]): Remembered | undefined => {
+    const known = new Map(secrets().map((secret) => [standIn(secret), secret]));
+    const texts = parts.map((part, index) => (index % 2 === 0 ? part : known.get(part)));
+    return texts.includes(undefined) ? undefined : (JSON.parse(texts.join('')) as Remembered);
+  };
   const read = (): Remembered | undefined => {
     try {
-      const parts = file.read() ?? [];
-      const known = new Map(parts.length > 1 ? secrets().map((secret) => [standIn(secret), secret]) : []);
-      const texts = parts.map((part, index) => (index % 2 === 0 ? part : known.get(part)));
-      if (texts.length === 0 || texts.includes(undefined)) return undefined;
-      const remembered = JSON.parse(texts.join('')) as Remembered;
-      return { ...remembered, probe: { ...remembered.probe, cached: true } };
+      const stored = file.read() ?? undefined;
+      const remembered = Array.isArray(stored) ? joined(stored) : stored;
+      return remembered?.probe && { ...remembered, probe: { ...remembered.probe, cached: true } };
     } catch {
       return undefined;
     }
@@ -45,11 +47,13 @@ export function probeCache(host: Host, config: ServerConfig, variant?: unknown):
     read,
     write(probe) {
       const earlier = probe.catalog ? undefined : read();
-      const json = JSON.stringify({ probe, earlierCatalog: earlier?.probe.catalog ?? earlier?.earlierCatalog });
+      const remembered = { probe, earlierCatalog: earlier?.probe.catalog ?? earlier?.earlierCatalog };
+      const json = JSON.stringify(remembered);
       const patterns = secrets()
         .filter((secret) => json.includes(secret))
         .map((secret) => secret.replace(/[^\w\s]/g, '\\$&'));
-      const parts = patterns.length > 0 ? json.split(new RegExp(`(${patterns.join('|')})`)) : [json];
+      if (patterns.length === 0) return file.write(remembered);
+      const parts = json.split(new RegExp(`(${patterns.join('|')})`));
       file.write(parts.map((part, index) => (index % 2 === 0 ? part : standIn(part))));
     },
     forget: () => file.write(null),
