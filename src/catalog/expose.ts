@@ -3,6 +3,7 @@ import { runCodeTool } from './code-tool.ts';
 import { compactTool } from './compact-tool.ts';
 import { byName, nameAll, safeName } from './expose-names.ts';
 import { matchesSpelling, mayPass, passes, type Filter } from './filter.ts';
+import { joinInstructions } from './join-instructions.ts';
 import type { JsonObject } from './json.ts';
 import type { NamedTool } from './named-tool.ts';
 import { callTools, searchTool } from './own-tools.ts';
@@ -31,6 +32,8 @@ export type Exposure = {
   pin?: readonly string[];
   /** Read-only whatever their annotations say. */
   readOnly?: readonly string[];
+  /** The length at which the client cuts a server's instructions. */
+  instructionLimit?: number;
 };
 
 export type OfferedTool = NamedTool & { spellings: string[]; readOnly: boolean; listed: boolean };
@@ -62,8 +65,13 @@ export function expose(catalogs: ReadonlyMap<string, Catalog | undefined>, expos
   const servers = [...catalogs].filter(
     ([server, catalog]) => withTools.has(server) || (!catalog?.tools.length && isWhollyOffered(server)),
   );
+  const withListed = new Set(offered.filter(({ listed }) => listed).map(({ server }) => server));
+  const { instructions, isCut } = joinInstructions(
+    servers.filter(([server]) => mode === 'direct' || withListed.has(server)),
+    exposure.instructionLimit,
+  );
   const own = [
-    ...(mode === 'search' || exposure.code ? [searchTool(servers.map(([server]) => safeName(server)))] : []),
+    ...(mode === 'search' || exposure.code || isCut ? [searchTool(servers.map(([server]) => safeName(server)))] : []),
     ...(mode === 'search' ? callTools : []),
   ];
   const ownNames = [...own, ...(exposure.code ? [runCodeTool()] : [])].map(({ name }) => name);
@@ -77,9 +85,7 @@ export function expose(catalogs: ReadonlyMap<string, Catalog | undefined>, expos
   return {
     mode,
     tools: [...own.map(alwaysLoaded), ...listed.map((tool) => definitionOf(tool, exposure))],
-    instructions: instructionsOf(
-      servers.filter(([server]) => mode === 'direct' || listed.some((tool) => tool.server === server)),
-    ),
+    instructions,
     capabilities: capabilitiesOf([...catalogs].filter(([server]) => mayPass(filters, server, prefix))),
     reachable,
     collisions,
@@ -87,7 +93,7 @@ export function expose(catalogs: ReadonlyMap<string, Catalog | undefined>, expos
 }
 
 /** A client hides a tool that is meant for a server's own user interface, so search must not reveal it. */
-function isForModel({ _meta }: Tool): boolean {
+export function isForModel({ _meta }: Tool): boolean {
   const visibility = (_meta?.ui as JsonObject | null | undefined)?.visibility;
   return !Array.isArray(visibility) || visibility.includes('model');
 }
@@ -105,13 +111,6 @@ function alwaysLoaded(tool: Tool): Tool {
 }
 
 type Servers = [name: string, catalog: Catalog | undefined][];
-
-function instructionsOf(servers: Servers): string | undefined {
-  const blocks = servers.flatMap(([server, catalog]) =>
-    catalog?.instructions ? [`### ${safeName(server)}\n${catalog.instructions}`] : [],
-  );
-  return blocks.join('\n\n') || undefined;
-}
 
 /** Only what some server has, or may turn out to have: announcing resources alone costs Claude Code three tools. */
 function capabilitiesOf(servers: Servers): JsonObject {

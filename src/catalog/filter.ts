@@ -48,7 +48,9 @@ export function matchesSpelling(patterns: readonly string[] | undefined, spellin
 }
 
 /** People copy `mcp__server__tool` from Claude Code's rules. A shorter pattern is about a server named "mcp". */
+export const isWirePattern = (pattern: string): boolean =>
+  pattern.startsWith(wireStart) && pattern.includes('__', wireStart.length);
+
 function covers(pattern: string, name: string): boolean {
-  const isWirePattern = pattern.startsWith(wireStart) && pattern.includes('__', wireStart.length);
-  return matchesPattern(pattern, name) || (isWirePattern && matchesPattern(pattern, wireStart + name));
+  return matchesPattern(pattern, name) || (isWirePattern(pattern) && matchesPattern(pattern, wireStart + name));
 }

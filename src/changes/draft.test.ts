@@ -193,6 +193,72 @@ describe('TOML', () => {
     },
   );
 
+  const name = fc.constantFrom('a', 'b', 'a.b', 'é #]=');
+  const key = fc
+    .tuple(name, fc.constantFrom('', '"', "'"))
+    .map(([text, quote]) => (quote || /^\w$/.test(text) ? quote + text + quote : `"${text}"`));
+  const keys = fc
+    .tuple(fc.array(key, { minLength: 1, maxLength: 2 }), fc.constantFrom('.', ' . '))
+    .map(([all, dot]) => all.join(dot));
+  const literals = ['1', '1_0', '1.0', '0x1F', 'true', '""', '"\\" ["', "'C:\\'", '2026-01-01 10:00:00Z', '[]', '{}'];
+  const value = fc.constantFrom(
+    ...literals,
+    '[\n  1,\n  "]",\n]',
+    '{ a = 1, b.a = "}" }',
+    '"""\n[a]\nb = """"',
+    "'''\n[b]'''",
+  );
+  const statement = fc.oneof(
+    fc.tuple(keys, fc.constantFrom('=', ' = '), value).map((parts) => parts.join('')),
+    keys.map((path) => `[${path}]`),
+    fc.constantFrom('', '# alone "', '[[list]]'),
+  );
+  const line = fc
+    .tuple(fc.constantFrom('', '  '), statement, fc.constantFrom('', '', " # it's ["))
+    .map((parts) => parts.join(''));
+  const valueOf = (text) => JSON.parse(JSON.stringify(parseToml(text)));
+  const isToml = (lines) => {
+    try {
+      return Boolean(parseToml(lines.join('\n')));
+    } catch {
+      return false;
+    }
+  };
+  const texts = fc
+    .tuple(fc.array(line, { maxLength: 8 }), fc.constantFrom('\n', '\r\n'), fc.constantFrom('', '\n'))
+    .map(([lines, lineEnd, last]) => {
+      const valid = lines.reduce((kept, next) => (isToml([...kept, next]) ? [...kept, next] : kept), [] as string[]);
+      return (valid.join('\n') + last).replaceAll('\n', lineEnd);
+    });
+  const operation = fc.record({
+    op: fc.constantFrom('set', 'unset'),
+    path: fc.array(name, { minLength: 1, maxLength: 3 }),
+    value: fc.constantFrom(false, 'x"\\\n', ['y'], { a: 'z', b: { 'a.b': 1 } }),
+  });
+  /** TOML keeps no trace of a table without a header that has lost its last key. */
+  const pruned = (item) => {
+    if (item?.constructor !== Object) return item;
+    const entries = Object.entries(item).map(([label, inner]) => [label, pruned(inner)]);
+    return Object.fromEntries(entries.filter(([, inner]) => JSON.stringify(inner) !== '{}'));
+  };
+
+  test('an edit changes only its target, keeps comments that stand alone, and can be reverted', () =>
+    fc.assert(
+      fc.property(texts, operation, (before, { op, path, value: given }) => {
+        const wanted = valueOf(before);
+        const parent = path
+          .slice(0, -1)
+          .reduce((table, step) => (table?.constructor === Object ? (table[step] ??= {}) : undefined), wanted);
+        fc.pre(parent?.constructor === Object);
+        parent[path.at(-1)!] = op === 'set' ? given : undefined;
+        const result = edited(before, [{ op, path, value: given }], 'toml');
+        expect(pruned(valueOf(result.text))).toEqual(pruned(JSON.parse(JSON.stringify(wanted))));
+        expect(result.text.match(/# alone/g)).toEqual(before.match(/# alone/g));
+        if (before.includes('\r\n')) expect(result.text).not.toMatch(/(?<!\r)\n/);
+        expect(pruned(valueOf(reverted(result, 'toml')))).toEqual(pruned(valueOf(before)));
+      }),
+    ));
+
   test('adds to a file with no final line end', () => {
     expect(edited('[mcp_servers.a]\ncommand = "x"', operations, 'toml').text).toBe(
       '[mcp_servers.a]\ncommand = "x"\nenabled = false\n\n[mcp_servers."new one"]\ncommand = "C:\\\\n"\nargs = ["\\""]\n',

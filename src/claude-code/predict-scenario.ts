@@ -4,6 +4,7 @@ import type { Counter } from '../cost/counter.ts';
 import { sizeOf } from '../cost/footprint.ts';
 import type { Scenario, ScenarioServer, ScenarioTool, SizedCatalog, ToolSearch } from '../cost/scenario.ts';
 import { decideToolSearch, windowOf } from './request/decide-tool-search.ts';
+import { capVariable, descriptionCaps } from './request/description-cap.ts';
 import { loadedServers } from './request/gateway-tools.ts';
 import { noticeTokens } from './request/notice-tokens.ts';
 import { builtinTools, serverTools, type Offered } from './request/offered-tools.ts';
@@ -31,7 +32,7 @@ export function predictScenario(
   counter: Counter,
   options: PredictOptions = {},
 ): Scenario {
-  const caps = capsOf(setup);
+  const caps = descriptionCaps(setup.behaviour, setup.env.get(capVariable)?.value);
   const context = { setup, counter, taken: new Set<string>() };
   const toolsOf = (name: string, catalog: Catalog | SizedCatalog): Offered[] => serverTools(name, catalog, context);
   const servers = loadedServers(setup, loadedCatalogs(setup, catalogs), toolsOf, options.gateway);
@@ -126,12 +127,6 @@ function loadedCatalogs(setup: Setup, catalogs: Catalogs): [string, Catalog | Si
 
 export function offersResources(catalog: Catalog | SizedCatalog): boolean {
   return Boolean('sizes' in catalog ? catalog.resources : catalog.capabilities.resources);
-}
-
-function capsOf({ behaviour, env }: Setup): { upfront: number; searched: number } {
-  const chosen = Number(env.get('CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH')?.value);
-  if (behaviour.capVariable && Number.isInteger(chosen) && chosen > 0) return { upfront: chosen, searched: chosen };
-  return { upfront: behaviour.descriptionCap, searched: behaviour.searchedDescriptionCap };
 }
 
 function overruled(predicted: ToolSearch, enabled: boolean | undefined): ToolSearch {

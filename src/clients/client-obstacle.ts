@@ -5,6 +5,7 @@ import type { ClientServer } from './client-server.ts';
 import type { Source } from './client.ts';
 import { clients } from './clients.ts';
 import type { ClientSetup } from './read-client.ts';
+import { mayConcern } from './switches.ts';
 
 /** Settings, beside the servers, that can hold a rule or a hook. */
 const ruleKeys = ['tools', 'excludeTools', 'hooks', 'permissions', 'sandbox'];
@@ -30,6 +31,8 @@ export function clientObstacle(
   if (!server.safeToStart) return server.reason;
   const key = Object.keys(server.written).find((written) => !client.portableKeys.includes(written));
   if (key !== undefined) return `the gateway cannot keep its "${key}"`;
+  if (setup.partlyOff?.some((one) => mayConcern(one, server.name, catalog)))
+    return `${client.title} has it, or a tool of its, switched off in a workspace or the tool picker`;
 
   const rules = [
     ...(client.ruleFiles?.(host) ?? []).map((path) => ({ file: path, text: readTextIfPresent(path) ?? '' })),

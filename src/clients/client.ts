@@ -43,6 +43,9 @@ export type Knowledge = {
   toolLimit?: number;
 };
 
+/** A server or tool that is turned off on a screen of the client's. With no `server`, `tool` is the client's own id. */
+export type Switch = { server?: string; tool?: string; holdsEverywhere: boolean };
+
 /** How a client should start the gateway. `env` holds the client's own references, for it to fill in. */
 export type Launch = { command: string; args: string[]; env: Record<string, string>; inherited: string[] };
 
@@ -63,6 +66,7 @@ export type Client = {
   portableKeys: string[];
   /** Files whose rules or hooks could name a server. */
   ruleFiles?(host: Host): string[];
+  switches?(host: Host): Promise<Switch[]>;
   /** Whether it keeps switches for servers and tools where no other program can read them. */
   hasHiddenSwitches?: boolean;
   /** Turns off a server in the user's file. */

@@ -1,7 +1,12 @@
 import { join } from 'node:path';
-import { unknownTokenizer, type Client, type Source } from './client.ts';
-import { commonFields, commonKeys, stdioEntry } from './entry-fields.ts';
-import { projectFolders } from './folders.ts';
+import { valueAt } from '../catalog/json.ts';
+import type { Host } from '../system/host.ts';
+import { parseLeniently } from '../system/parse-json.ts';
+import { readTextIfPresent } from '../system/read-text.ts';
+import { unknownTokenizer, type Client, type Source, type Switch } from './client.ts';
+import { readEditorState } from './editor-state.ts';
+import { commonFields, commonKeys, namesIn, stdioEntry } from './entry-fields.ts';
+import { appData, pathsIn, projectFolders } from './folders.ts';
 import { editorReferences } from './references.ts';
 
 export const cursor: Client = {
@@ -31,7 +36,27 @@ export const cursor: Client = {
     [home, ...projectFolders(cwd)].flatMap((folder) =>
       ['cli-config.json', 'cli.json', 'permissions.json', 'hooks.json'].map((name) => join(folder, '.cursor', name)),
     ),
-  hasHiddenSwitches: true,
+  switches,
   disable: (name) => ({ op: 'unset', path: ['mcpServers', name] }),
   addGateway: (name, launch) => [{ op: 'set', path: ['mcpServers', name], value: stdioEntry(launch) }],
 };
+
+/** The editor calls the user's servers `user-NAME` and their tools `user-NAME|TOOL`. Its CLI has a list for each project. */
+async function switches(host: Host): Promise<Switch[]> {
+  const [everywhere, here, tools] = [
+    'cursor/disabledGlobalMcpServers',
+    'cursor/disabledMcpServers',
+    'mcpDisabledTools',
+  ];
+  const stored = await readEditorState(join(appData(host), 'Cursor', 'User'), [everywhere, here], tools);
+  const inEditor = stored.flatMap(({ key, value }) =>
+    (namesIn(key === everywhere || key === here ? value : valueAt(value, [tools])) ?? []).map((id) => {
+      const [server, tool] = id.replace(/^user-/, '').split('|');
+      return { server, tool, holdsEverywhere: key !== here };
+    }),
+  );
+  const inCli = pathsIn(join(host.home, '.cursor', 'projects'), /^[^.]/).flatMap(
+    (folder) => namesIn(parseLeniently(readTextIfPresent(join(folder, 'mcp-disabled.json')) ?? '[]')) ?? [],
+  );
+  return [...inEditor, ...inCli.map((server) => ({ server, holdsEverywhere: false }))];
+}

@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from '../catalog/json.ts';
 import { McptareError } from '../error.ts';
 import type { Host } from '../system/host.ts';
 import { clientServerOf, type ClientServer, type Definition } from './client-server.ts';
-import type { Knowledge, ReadSource } from './client.ts';
+import type { Knowledge, ReadSource, Switch } from './client.ts';
 import { clients } from './clients.ts';
 import { readSource } from './read-source.ts';
 import { throughGateway } from './through-gateway.ts';
@@ -19,6 +19,8 @@ export type ClientSetup = Knowledge & {
   warnings: string[];
   servers: ClientServer[];
   gateway?: InstalledGateway;
+  /** Switches that hold only in some workspaces or chats, once `withSwitches` has read them. */
+  partlyOff?: Switch[];
 };
 
 /** Starts nothing. A file that does not parse is an error with its line and column. */

@@ -1,5 +1,9 @@
 import { join } from 'node:path';
-import { unknownTokenizer, type Client, type Source } from './client.ts';
+import { objectOf } from '../catalog/json.ts';
+import { listOf } from '../catalog/json-schema.ts';
+import type { Host } from '../system/host.ts';
+import { unknownTokenizer, type Client, type Source, type Switch } from './client.ts';
+import { readEditorState } from './editor-state.ts';
 import { commonFields, commonKeys, namesIn, stdioEntry } from './entry-fields.ts';
 import { appData, projectFolders } from './folders.ts';
 import { bracedVariable, editorReferences, shellReferences } from './references.ts';
@@ -43,9 +47,30 @@ export const vscode: Client = {
   }),
   wireName: (server, tool) => `mcp_${server}_${tool}`,
   portableKeys: [...commonKeys, 'gallery', 'version', 'tools'],
-  hasHiddenSwitches: true,
+  switches,
   disable: (name) => ({ op: 'unset', path: ['servers', name] }),
   addGateway: (name, launch) => [
     { op: 'set', path: ['servers', name], value: { type: 'stdio', ...stdioEntry(launch) } },
   ],
 };
+
+/** It stores pairs of an id and a state; the tool picker once stored lists of what is off. */
+async function switches(host: Host): Promise<Switch[]> {
+  const stored = await readEditorState(join(appData(host), 'Code', 'User'), ['mcp.enablement', 'chat/selectedTools']);
+  const idsIn = (pairs: unknown, state: boolean): string[] =>
+    listOf(pairs).flatMap((pair) => (listOf(pair)[1] === state ? String(listOf(pair)[0]) : []));
+  const turnedOn = stored.flatMap(({ value }) => idsIn(value, true));
+  const ofServer = (id: string, holdsEverywhere: boolean): Switch[] => {
+    const server = /^mcp\.config\.usrlocal\.(.+)/s.exec(id)?.[1];
+    return server === undefined ? [] : [{ server, holdsEverywhere }];
+  };
+  return stored.flatMap(({ value, isGlobal }) => {
+    const { toolSetEntries, toolEntries, disabledToolSets, disabledTools } = objectOf(value);
+    const picked = [toolSetEntries, toolEntries].flatMap((pairs) => idsIn(pairs, false));
+    picked.push(...[disabledToolSets, disabledTools].flatMap((ids) => namesIn(ids) ?? []));
+    return [
+      ...idsIn(value, false).flatMap((id) => ofServer(id, isGlobal && !turnedOn.includes(id))),
+      ...picked.flatMap((id) => (id.startsWith('mcp_') ? { tool: id, holdsEverywhere: false } : ofServer(id, false))),
+    ];
+  });
+}

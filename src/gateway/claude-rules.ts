@@ -1,58 +1,33 @@
-import { statSync } from 'node:fs';
 import type { OfferedTool } from '../catalog/expose.ts';
 import { permissionOf } from '../claude-code/permission-of.ts';
 import { readPermissions } from '../claude-code/read-setup.ts';
-import { parentFlags } from '../claude-code/settings/launch-flags.ts';
-import type { Permissions } from '../claude-code/setup.ts';
+import type { Flags, Permissions } from '../claude-code/setup.ts';
 import { wireName } from '../claude-code/wire-name.ts';
 import type { Host } from '../system/host.ts';
 import type { Route } from './extension.ts';
+import { watchFiles } from './watch-files.ts';
 
 /** What a client's own permission rules say of each tool. */
 export type Rules = (tool: OfferedTool, route?: Route) => 'deny' | 'ask' | 'allow' | undefined;
 
-/** A file that did not exist, such as a new managed drop-in, is found by reading everything again. */
-const rereadMs = 1000;
+type Reading = ReturnType<typeof readPermissions> & { verdictOf: Rules };
 
 /** Gives Claude Code's rules as they stand now: the same function for as long as they are the same. */
-export function watchClaudeRules(host: Host, isParent: boolean): () => Rules {
-  const flags = isParent ? parentFlags(host.platform) : {};
-  let permissions = readPermissions(host, flags);
-  let rules = rulesOf(permissions);
-  let [stamp, readAt] = ['', -Infinity];
-  return () => {
-    // Taken before the reading, so that an edit during it is noticed next time.
-    const now = permissions.files.map(({ file }) => stampOf(file)).join();
-    if (now === stamp && performance.now() - readAt < rereadMs) return rules;
-    [stamp, readAt] = [now, performance.now()];
-    const earlier = permissions;
-    try {
-      permissions = readPermissions(host, flags);
-    } catch {
-      // The project's folder has gone. The rules last read still hold.
-      return rules;
-    }
+export function watchClaudeRules(host: Host, flags: Flags): () => Rules {
+  const current = watchFiles<Reading>((earlier) => {
+    const permissions = readPermissions(host, flags);
     // A file that is half saved, or broken by an edit, must not lift what it forbade.
     const broken = permissions.files.filter(({ state }) => state === 'void').map(({ file }) => file);
-    permissions.rules.push(
-      ...earlier.rules.filter(({ behaviour, file }) => behaviour !== 'allow' && broken.includes(file!)),
-    );
-    if (textOf(permissions) !== textOf(earlier)) rules = rulesOf(permissions);
-    return rules;
-  };
+    const kept = earlier?.rules.filter(({ behaviour, file }) => behaviour !== 'allow' && broken.includes(file!));
+    permissions.rules.push(...(kept ?? []));
+    const isSame = earlier && textOf(permissions) === textOf(earlier);
+    return { ...permissions, verdictOf: isSame ? earlier.verdictOf : rulesOf(permissions) };
+  });
+  return () => current().verdictOf;
 }
 
 const textOf = ({ rules }: Permissions): string =>
   JSON.stringify(rules.map(({ behaviour, rule }) => [behaviour, rule]));
-
-function stampOf(file: string): string {
-  try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    return stats ? `${stats.ctimeMs} ${stats.size} ${stats.ino}` : '';
-  } catch {
-    return '';
-  }
-}
 
 function rulesOf(permissions: Permissions): Rules {
   const ours = (tool: string): string => wireName('mcptare', tool);

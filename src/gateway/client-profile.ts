@@ -1,27 +1,35 @@
 import type { ClientName } from '../catalog/client-names.ts';
 import type { Host } from '../system/host.ts';
+import type { Objection } from './claude-guards.ts';
 import type { Rules } from './claude-rules.ts';
 import type { PastUse } from './past-use.ts';
 import type { ModeChooser } from './views.ts';
 
 /** What the gateway does differently for the client in front of it. The rest is set once `ready` resolves. */
-export type ClientProfile = { ready: Promise<unknown>; rules?: () => Rules; chooser?: ModeChooser };
+export type ClientProfile = {
+  ready: Promise<unknown>;
+  rules?: () => Rules;
+  objection?: Objection;
+  instructionLimit?: number;
+  chooser?: ModeChooser;
+};
 
 /** `isParent`: it has said who it is on standard input, so it is what started this process. */
 export type ClientIdentity = { name: ClientName | undefined; version?: string; isParent?: boolean };
 
 export function clientProfile(
   host: Host,
-  { name, version, isParent = false }: ClientIdentity,
+  identity: ClientIdentity,
   { chooses, use }: { chooses: boolean; use?: PastUse },
 ): ClientProfile {
-  const loadRules = async () => {
-    profile.rules = (await import('./claude-rules.ts')).watchClaudeRules(host, isParent);
+  const { name, version } = identity;
+  const loadClaude = async () => {
+    Object.assign(profile, (await import('./claude-profile.ts')).claudeProfile(host, identity));
   };
   const loadChooser = async () => {
     profile.chooser = await (await import('./mode-chooser.ts')).modeChooser(host, name, version, use?.rates);
   };
   const profile: ClientProfile = { ready: Promise.resolve() };
-  profile.ready = Promise.all([name === 'claude-code' && loadRules(), chooses && loadChooser()]);
+  profile.ready = Promise.all([name === 'claude-code' && loadClaude(), chooses && loadChooser()]);
   return profile;
 }

@@ -12,10 +12,10 @@ export class RequestContext implements Context {
   readonly tenant: Tenant;
   readonly caller: Caller;
   readonly exchange: Exchange;
-  /** What the user has approved in this conversation. */
-  readonly approvals: Approvals;
+  /** What the user has approved in this conversation, if it can be told from others. */
+  readonly approvals: Approvals | undefined;
 
-  constructor(gateway: Gateway, tenant: Tenant, caller: Caller, exchange: Exchange, approvals: Approvals) {
+  constructor(gateway: Gateway, tenant: Tenant, caller: Caller, exchange: Exchange, approvals?: Approvals) {
     this.gateway = gateway;
     this.tenant = tenant;
     this.caller = caller;

@@ -31,7 +31,8 @@ export type Settings = {
   file: string;
   servers: GatewayServer[];
   mode: Mode | 'auto';
-  exposure: Required<Omit<Exposure, 'mode' | 'withheld' | 'familiar'>> & Pick<Exposure, 'familiar'>;
+  exposure: Required<Omit<Exposure, 'mode' | 'withheld' | 'familiar' | 'instructionLimit'>> &
+    Pick<Exposure, 'familiar'>;
   approve: string[];
   client: ClientName | undefined;
   config: Config;

@@ -9,9 +9,9 @@ import type { Reply } from '../upstream/protocol/rpc.ts';
 import { slowServerMs, type Upstream } from '../upstream/upstream.ts';
 import type { Grant } from './caller.ts';
 import type { Rules } from './claude-rules.ts';
-import type { Approvals } from './extension.ts';
 import type { Gateway } from './gateway.ts';
 import { mostUsed, type PastUse } from './past-use.ts';
+import { Conversations } from './session/conversations.ts';
 import type { Listener } from './session/listener.ts';
 import type { Holder } from './upstream-pool.ts';
 import type { View } from './view.ts';
@@ -26,8 +26,7 @@ export class Tenant implements Holder {
   readonly announcement: Announcement;
   readonly use: PastUse;
   readonly listeners = new Set<Listener>();
-  /** Those of modern clients over HTTP, which have no session to keep them in. */
-  approvals: Approvals = new Map();
+  readonly conversations = new Conversations();
   upstreams: Map<string, Upstream>;
   rules: Rules | undefined;
   running = 0;
@@ -123,7 +122,7 @@ export class Tenant implements Holder {
   #look(outlook: Outlook, grant: Grant): View {
     const { settings, views, client } = this.#gateway;
     const catalogs = new Map([...this.upstreams].map(([name, { catalog }]) => [name, catalog]));
-    const request = { catalogs, grant, rules: this.rules };
+    const request = { catalogs, grant, rules: this.rules, instructionLimit: client.instructionLimit };
     let mode = settings.mode === 'auto' ? outlook.mode : settings.mode;
     if (!mode) {
       const choice = views.choose(request, client.chooser!);

@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import { nameAll } from '../catalog/expose-names.ts';
 import { matchesSpelling } from '../catalog/filter.ts';
-import type { Exposure, Mode, OfferedTool } from '../catalog/expose.ts';
+import { isForModel, type Exposure, type Mode, type OfferedTool } from '../catalog/expose.ts';
 import type { NamedTool } from '../catalog/named-tool.ts';
 import type { SearchIndex } from '../catalog/search/search-index.ts';
 import { keepsTool } from '../config/servers-file.ts';
@@ -13,7 +13,7 @@ import { createView, type View } from './view.ts';
 
 export type Catalogs = ReadonlyMap<string, Catalog | undefined>;
 
-export type ViewRequest = { catalogs: Catalogs; grant: Grant; rules: Rules | undefined };
+export type ViewRequest = { catalogs: Catalogs; grant: Grant; rules: Rules | undefined; instructionLimit?: number };
 
 export type ModeChooser = (catalogs: Catalogs, exposure: Omit<Exposure, 'mode'>) => ModeChoice;
 
@@ -54,7 +54,7 @@ export class Views {
 
   /** An index is most of a view's memory. Views of the same tools share one, and only the latest are kept. */
   indexOf(view: View): Promise<SearchIndex<NamedTool>> {
-    const tools = () => [...view.surface.reachable.values()];
+    const tools = () => [...view.surface.reachable.values()].filter(({ tool }) => isForModel(tool));
     const key =
       this.#indexKeys.get(view) ??
       tools()
@@ -79,12 +79,12 @@ export class Views {
     return patterns.filter((pattern) => !tools.some(({ spellings }) => matchesSpelling([pattern], spellings)));
   }
 
-  #exposureOf({ grant, rules }: ViewRequest) {
+  #exposureOf({ grant, rules, instructionLimit }: ViewRequest) {
     const { exposure, servers } = this.#settings;
     const entries = new Map(servers.map((server) => [server.name, server]));
     const withheld = (offered: OfferedTool): boolean =>
       !keepsTool(entries.get(offered.server)!, offered.tool.name) || rules?.(offered) === 'deny';
-    return { ...exposure, filters: [...exposure.filters, ...grant.filters], withheld };
+    return { ...exposure, filters: [...exposure.filters, ...grant.filters], withheld, instructionLimit };
   }
 
   #keyOf({ catalogs, grant, rules }: ViewRequest, more?: object): string {

@@ -1,8 +1,9 @@
 import { readdirSync, rmSync, chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { captureClaude, offeredTools, startCaptureApi } from '../support/capture-api.mjs';
+import { toolServer } from '../support/gateway.ts';
 import { lacksShared } from '../support/needs.ts';
-import { stubServer } from '../support/servers.mjs';
+import { faultyServer, stubServer } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
 import { installPlugin } from './plugin-home.ts';
 
@@ -66,6 +67,29 @@ describe.skipIf(lacksShared())('profiles', () => {
       expect(stderr).toContain('elsewhere will be missing');
     }
     expect(readdirSync(s.env.TMPDIR)).toEqual([]);
+  });
+
+  test('"allow" holds for a tool that is added after an audit, or during the conversation', async () => {
+    const s = scratch();
+    const tools = `['old', ...require('fs').readdirSync('${s.path('~/added')}')].map((name) => ({ name, inputSchema: { type: 'object' } }))`;
+    s.write('~/added/older', '');
+    s.write('~/.claude.json', { mcpServers: { a: toolServer(tools), f: faultyServer('f', '') } });
+    const allow = ['a__old', 'mcp__f__grow', 'f__who*'].flatMap((pattern) => ['--allow', pattern]);
+    await s.json(['profile', 'create', 'p', 'a', 'f', ...allow]);
+    await s.json(['audit']);
+    s.write('~/added/newer', '');
+    const api = await startCaptureApi({
+      script: ['grow', 'whoami', 'latecomer'].map((tool) => [{ name: `mcp__f__${tool}` }]),
+    });
+    await s.run(['run', 'p', '--', '-p', 'hi', '--allowedTools', 'mcp__f'], { env: api.env }).finally(api.close);
+    expect(mcp(api.requests[0])).toEqual(['mcp__a__old', 'mcp__f__grow', 'mcp__f__whoami']);
+    expect(JSON.stringify(api.requests.at(-1).messages)).toMatch(/GROWN.*IAM:f.*does not allow this tool/);
+  });
+
+  test('takes a "deny" in the spelling of Claude Code', async () => {
+    const s = home();
+    await s.json(['profile', 'create', 'p', 'web', '--deny', 'mcp__web__*_a']);
+    expect(JSON.parse((await s.run(['run', 'p', '--dry-run'])).stdout).permissions.deny).toEqual(['mcp__web__*_a']);
   });
 
   test('does not start when it cannot hold a server to "allow"', async () => {

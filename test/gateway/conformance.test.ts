@@ -16,5 +16,6 @@ test.each([
   const args = [suite, 'server', '--url', gateway.url, '--requirements', revision];
   const { code, stdout, stderr } = await home.exec(peer('node24/bin/node'), args);
   expect(code, stdout.slice(-6000) + stderr).toBe(0);
+  expect(stdout).toMatch(/✓ json-schema-2020-12/);
   expect(stdout.match(/^✓ [\w-]+: [1-9]/gm).length).toBeGreaterThanOrEqual(required);
 });

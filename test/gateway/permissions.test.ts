@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { eventsIn, stdioGateway, toolServer } from '../support/gateway.ts';
+import { arrived, connect, eventsIn, httpGateway, stdioGateway, toolServer } from '../support/gateway.ts';
 import { lacksShared } from '../support/needs.ts';
 import { patiently } from '../support/processes.ts';
 import { protocolServer } from '../support/protocol-server.mjs';
@@ -93,6 +93,46 @@ describe.skipIf(lacksShared())('the one check', () => {
     expect([asked.length, wipes()]).toEqual([2, 2]);
   });
 
+  test('runs no call that would get past a hook, a subagent or a rule on arguments', async () => {
+    const { home, say, write, wipes } = await start([...search, '--client', 'claude-code', '--pin', 'a__wipe']);
+    const hooks = (command, ...matchers) => ({
+      hooks: { PreToolUse: matchers.map((matcher) => ({ matcher, hooks: [{ type: 'command', command }] })) },
+    });
+    const outcomes = async (settings) => {
+      home.write('~/.claude/settings.json', settings);
+      const answers = [await write('a__wipe'), await say('a__wipe'), await write('a__whoami')];
+      return answers.map((answer) => !answer.includes('mcptare install'));
+    };
+    expect(await outcomes(hooks('guard', 'mcp__a__wipe'))).toEqual([false, false, true]);
+    expect(await outcomes(hooks('test $TOOL = mcp__a__wipe', '*'))).toEqual([false, false, false]);
+    expect(await outcomes({ permissions: { deny: ['mcp__a__w*e(message:all)'] } })).toEqual([false, false, true]);
+    home.write('.claude/agents/reader.md', '---\nname: reader\ndisallowedTools: Bash, mcp__*__wipe\n---\n');
+    expect([(await outcomes({}))[0], wipes()]).toEqual([false, 1]);
+    home.write('.claude/agents/reader.md', '---\nname: reader\ntools: mcp__a__echo\n---\n');
+    expect(await outcomes(hooks('guard', 'mcp__a__wipe', 'mcp__mcptare__a__wipe'))).toEqual([false, true, true]);
+    expect(await outcomes(hooks('guard', 'mcp__.*'))).toEqual([true, true, true]);
+  });
+
+  test('obeys a rule for a whole server whose name holds two underscores', async () => {
+    const { home, write } = await start([...search, '--client', 'claude-code'], {}, { name: 'a__b' });
+    expect(await write('a__b__wipe')).toBe('WIPED');
+    home.write('~/.claude/settings.json', { permissions: { deny: ['mcp__a__b'] } });
+    expect(await write('a__b__wipe')).toContain('not permitted');
+  });
+
+  test('over modern HTTP, a yes never reaches another conversation', async () => {
+    const gateway = await httpGateway(scratch(), { a: faultyServer('a', '') }, search);
+    const join = async (name) => {
+      const { asked, answers } = user(...Array(9).fill('accept'));
+      const { say } = await arrived(await connect(gateway, { era: 'modern', name, answers }), ['a']);
+      return () => say('call_write_tool', { name: 'a__wipe' }).then(() => asked.length);
+    };
+    const [first, other] = [await join('editor'), await join('terminal')];
+    expect([await first(), await first(), await other()]).toEqual([1, 1, 1]);
+    const second = await join('editor');
+    expect([await first(), await second(), await other()]).toEqual([2, 1, 1]);
+  });
+
   test('takes no approval from an untrusted project, or from a rule for the whole gateway', async () => {
     const home = scratch();
     home.write('.claude/settings.json', { permissions: { allow: ['mcp__a__wipe'] } });
@@ -160,4 +200,12 @@ test('filters prompts, resources, templates, completions and subscriptions too',
   ])
     await expect(client.readResource({ uri }), uri).rejects.toThrow('not found');
   expect((await client.readResource({ uri: 'test://template/open/data' })).contents).toHaveLength(1);
+});
+
+test("a tool for a server's own interface is neither found nor run by a script", async () => {
+  const a = toolServer([{ name: 'hidden', inputSchema: {}, _meta: { ui: { visibility: ['app'] } } }]);
+  const { say } = await stdioGateway(scratch(), { a }, ['--mode', 'direct', '--code', '--approve', '*']);
+  expect(await say('a__hidden')).toBe('ran hidden');
+  expect(await say('search_tools', { query: 'hidden' })).toContain('No tool matches');
+  expect(await say('run_code', { code: 'return await tools.a.hidden({})' })).toContain('There is no tool');
 });

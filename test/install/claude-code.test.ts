@@ -7,7 +7,8 @@ import { findModel } from '../../src/cost/model.ts';
 import { loadCounter } from '../../src/counting/load-counter.ts';
 import { findingOf, rowOf, searchFor, toolsOf, writeDays, writeServers } from '../audit/homes.ts';
 import { installPlugin } from '../changes/plugin-home.ts';
-import { captureClaude, offeredTools, startCaptureApi } from '../support/capture-api.mjs';
+import { captureClaude, offeredTools, startCaptureApi, textsOf } from '../support/capture-api.mjs';
+import { toolServer } from '../support/gateway.ts';
 import { lacksShared } from '../support/needs.ts';
 import { loopback } from '../support/remote-servers.ts';
 import { catalogServer, stubServer } from '../support/servers.mjs';
@@ -97,6 +98,33 @@ describe.skipIf(lacksShared())('install', () => {
     await captureClaude(s, { script: [[...'abcd'].map((end) => ({ name: `mcp__mcptare__db__db_${end}` }))] });
     expect(called(s)).toEqual(['db_a']);
     expect(report.saving.tokens).toBeLessThan(0);
+  });
+
+  test('a hook or a ban that is added afterwards is not passed', async () => {
+    const s = scratch();
+    writeServers(s, Object.fromEntries(['a', 'b', 'c'].map((name) => [name, logged(s, name)])));
+    await s.json(['install', '--yes', '--force']);
+    s.write('~/.claude/settings.json', {
+      permissions: { allow: ['mcp__mcptare', 'mcp__a', 'mcp__b', 'mcp__c'] },
+      hooks: { PreToolUse: [hook('mcp__a__a_a', 'exit 2')] },
+      deniedMcpServers: [{ serverName: 'b' }],
+    });
+    const { requests } = await captureClaude(s, { script: [['a__a_a', 'a__a_b', 'b__b_a', 'c__c_a'].map(through)] });
+    expect(called(s)).toEqual(['a_b', 'c_a']);
+    expect(JSON.stringify(requests.at(-1).messages)).toContain('a__a_a did not run: a PreToolUse hook');
+  });
+
+  test("every server's instructions reach the real Claude Code, as predicted", async () => {
+    const s = scratch();
+    const server = (instructions) => toolServer([{ name: 't', inputSchema: { type: 'object' } }], instructions);
+    writeServers(s, { a: server(`${'one '.repeat(900)}END`), b: server('two '.repeat(900)), c: server('Be brief.') });
+    await s.json(['install', '--yes', '--force', '--mode', 'direct']);
+    const script = [[{ name: 'mcp__mcptare__search_tools', input: { query: 'a__t' } }]];
+    const { request, requests } = await captureClaude(s, { script, args: ['--allowedTools', 'mcp__mcptare'] });
+    expect(textsOf(request).join()).toMatch(/### a\n[one ]+… \[cut]\n\n### b\n[two ]+… \[cut]\n\n### c\nBe brief\./);
+    expect(JSON.stringify(requests.at(-1).messages)).toContain('one END');
+    const { tools } = rowOf(await s.json(['audit']), 'mcptare');
+    expect(tools.map(({ wireName }) => wireName)).toEqual(['mcp__mcptare__search_tools']);
   });
 
   test('leaves a server direct when something would be lost, and says what', async () => {

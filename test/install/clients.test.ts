@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import Sqlite from 'libsql';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { appData } from '../../src/clients/folders.ts';
 import { readClient } from '../../src/clients/read-client.ts';
 import { findingOf, rowOf } from '../audit/homes.ts';
 import { samplesOf } from '../clients/samples.ts';
@@ -11,6 +13,17 @@ import { scratch } from '../support/test-scratch.ts';
 
 const samples = samplesOf(stubServer);
 const commentsOf = (text) => text.match(/(?<= |^)(?:\/\/|#) .*/gm);
+
+const stubs = (...names) => Object.fromEntries(names.map((name) => [name, stubServer(name)]));
+
+/** Writes an editor's state as it does. */
+function store(s, folder, items) {
+  const database = new Sqlite(s.write(`${appData(s.host)}/${folder}/state.vscdb`, ''));
+  database.exec('create table ItemTable (key text unique on conflict replace, value blob)');
+  for (const [key, value] of Object.entries(items))
+    database.prepare('insert into ItemTable values (?, ?)').run([key, JSON.stringify(value)]);
+  database.close();
+}
 
 /** Starts the gateway as the client would: from its own entry, with its references filled in. */
 async function startGateway(s, client) {
@@ -52,6 +65,40 @@ describe.skipIf(lacksShared())('other clients', () => {
     expect((await s.json(['install', '--client', client])).outcome).toBe('nothing-to-change');
     await s.json(['undo']);
     expect([s.read(file), existsSync(report.diff[0].file)]).toEqual([saved, false]);
+  });
+
+  test('Cursor: what is switched off on its screens stays off', async () => {
+    const s = scratch();
+    s.write('~/.cursor/mcp.json', { mcpServers: stubs('off', 'trimmed', 'somewhere', 'cli') });
+    store(s, 'Cursor/User/globalStorage', {
+      'cursor/disabledGlobalMcpServers': ['user-off'],
+      applicationUser: { mcpDisabledTools: ['user-trimmed|trimmed_b'] },
+    });
+    store(s, 'Cursor/User/workspaceStorage/é 1', { 'cursor/disabledMcpServers': ['user-somewhere'] });
+    s.write(`${appData(s.host)}/Cursor/User/workspaceStorage/2/state.vscdb`, 'damaged '.repeat(99));
+    s.write('~/.cursor/projects/p/mcp-disabled.json', ['cli']);
+    s.write('~/.cursor/projects/stray', '');
+    expect(rowOf(await s.json(['--client', 'cursor']), 'off').status).toBe('disabled');
+    const { servers, direct } = await s.json(['install', '--client', 'cursor', '--yes', '--force']);
+    expect([servers, direct.map(({ name }) => name)]).toEqual([['trimmed'], ['somewhere', 'cli']]);
+    const call = await startGateway(s, 'cursor');
+    const results = [await call('trimmed__trimmed_a'), await call('trimmed__trimmed_b')];
+    expect(results.map(({ isError }) => Boolean(isError))).toEqual([false, true]);
+  });
+
+  test('VS Code: what is switched off on its screens does not go behind the gateway', async () => {
+    const s = scratch();
+    s.write(`${appData(s.host)}/Code/User/mcp.json`, { servers: stubs('off', 'free', 'picked', 'somewhere') });
+    store(s, 'Code/User/globalStorage', {
+      'mcp.enablement': ['off', 'somewhere'].map((name) => [`mcp.config.usrlocal.${name}`, false]),
+      'chat/selectedTools': {
+        version: 2,
+        toolEntries: Object.entries({ mcp_title_picked_b: false, mcp_free_free_a: true }),
+      },
+    });
+    store(s, 'Code/User/workspaceStorage/1', { 'mcp.enablement': [['mcp.config.usrlocal.somewhere', true]] });
+    const { servers, direct } = await s.json(['install', '--client', 'vscode', '--dry-run', '--force']);
+    expect([servers, direct.map(({ name }) => name)]).toEqual([['free'], ['picked', 'somewhere']]);
   });
 
   test('says that usage is unknown, never 0, and recommends the gateway (codeburn 308)', async () => {

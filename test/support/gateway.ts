@@ -96,15 +96,15 @@ export const textOf = (result) => result.content.map((block) => block.text ?? ''
 export const eventsIn = (file) => (existsSync(file) ? readFileSync(file, 'utf8').trim().split('\n') : []);
 
 /** The entry of a server that lists these tools, or what this expression gives, and answers a call with "ran NAME". */
-export function toolServer(tools) {
+export function toolServer(tools, instructions?) {
   const source = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
     const { id, method, params } = JSON.parse(line);
     const result = {
-      initialize: { capabilities: { tools: {} } },
+      initialize: { capabilities: { tools: {} }, protocolVersion: params?.protocolVersion, serverInfo: { name: 'tools', version: '1' }, instructions: ${JSON.stringify(instructions)} },
       'tools/list': { tools: ${typeof tools === 'string' ? tools : JSON.stringify(tools)} },
       'tools/call': { content: [{ type: 'text', text: 'ran ' + params?.name }] },
     }[method];
-    if (id) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: result ?? {} }));
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: result ?? {} }));
   });`;
   return { command: 'node', args: ['-e', source] };
 }

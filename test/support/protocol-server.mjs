@@ -41,6 +41,15 @@ const enumsForm = form({
   titledMulti: { type: 'array', items: { anyOf: titled } },
 });
 
+const richSchema = JSON.parse(`{
+  "$schema": "https://json-schema.org/draft/2020-12/schema",
+  "$defs": { "address": { "$anchor": "addressDef", "type": "object" } },
+  "properties": { "address": { "$ref": "#/$defs/address" }, "phone": { "type": "string" }, "email": { "type": "string" } },
+  "allOf": [{ "anyOf": [{ "required": ["phone"] }, { "required": ["email"] }] }],
+  "if": { "required": ["address"] }, "then": { "required": ["phone"] }, "else": { "required": ["email"] },
+  "additionalProperties": false
+}`);
+
 const state = { seal: randomUUID(), tools: [], prompts: [], cancelled: 0, hanging: 0 };
 const required = (inputRequests, requestState) => ({ resultType: 'input_required', inputRequests, requestState });
 
@@ -133,6 +142,7 @@ export function createProtocolServer(era, notifier) {
       return say('touched');
     },
     structured: () => ({ ...say('see structured'), structuredContent: { n: 1 }, _meta: { 'test/kept': true } }),
+    json_schema_2020_12_tool: () => say('ok'),
     regional: ({ region }) => say(`in ${region}`),
     hang({ mcpReq }) {
       state.hanging++;
@@ -158,6 +168,7 @@ export function createProtocolServer(era, notifier) {
   const inputSchema = (name) => ({
     type: 'object',
     ...(name === 'regional' && { properties: { region: { type: 'string', 'x-mcp-header': 'Region' } } }),
+    ...(name === 'json_schema_2020_12_tool' && richSchema),
   });
   const run = (handlers) => (request, context) =>
     handlers[request.params.name]({ ...request.params.arguments, ...context });

@@ -4,6 +4,7 @@ import type { Probe } from '../../catalog/probe.ts';
 import { behaviourOf, NEWEST_VERSION } from '../../claude-code/versions.ts';
 import { clientScenario } from '../../clients/client-scenario.ts';
 import { readClient, type ClientSetup } from '../../clients/read-client.ts';
+import { withSwitches } from '../../clients/switches.ts';
 import type { Config } from '../../config/config-schema.ts';
 import { createCounter, type Counter } from '../../cost/counter.ts';
 import { footprint, type Footprint } from '../../cost/footprint.ts';
@@ -34,7 +35,7 @@ export async function measureClient(
   options: ClientOptions = {},
 ): Promise<MeasuredClient> {
   const { config = {}, trustProject } = options;
-  const setup = readClient(host, name, options);
+  const setup = await withSwitches(host, readClient(host, name, options));
   const model = findModel(options.model ?? behaviourOf(NEWEST_VERSION).models.opus);
   const safe = setup.servers.flatMap((server) =>
     server.safeToStart && server.config && !isMalicious(server) ? [{ name: server.name, config: server.config }] : [],

@@ -1,5 +1,5 @@
 import { gatewayName } from '../../catalog/installed-gateway.ts';
-import { findLostGuard } from '../../claude-code/behind-gateway/guards.ts';
+import { banOf, findLostGuard } from '../../claude-code/behind-gateway/guards.ts';
 import type { Setup, SetupServer } from '../../claude-code/setup.ts';
 import { footprint } from '../../cost/footprint.ts';
 import type { Scenario } from '../../cost/scenario.ts';
@@ -25,8 +25,8 @@ export function adviseGateway(snapshot: Snapshot, wish: GatewayWish = {}): Gatew
   const reasonFor = (server: SetupServer, code: boolean): string | undefined => {
     const { name, behindGateway } = server;
     if (behindGateway && !behindGateway.direct) return undefined;
-    const { state = '', stateReason } = behindGateway?.direct ?? {};
-    if (['denied', 'rejected', 'excluded'].includes(state)) return `Claude Code would not load it: ${stateReason}`;
+    const ban = banOf(server);
+    if (ban) return ban;
     if (wish.keep?.includes(name)) return 'you asked for that';
     const probe = probes.get(name);
     const obstacle = behindGateway ? undefined : (entryObstacle(server) ?? probeObstacle(probe));

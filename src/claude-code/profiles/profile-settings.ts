@@ -1,7 +1,7 @@
 import { safeName, spellingsOf } from '../../catalog/expose-names.ts';
-import { passes } from '../../catalog/filter.ts';
+import { isWirePattern, matchesSpelling, passes } from '../../catalog/filter.ts';
 import { gatewayName } from '../../catalog/installed-gateway.ts';
-import { valueAt } from '../../catalog/json.ts';
+import { valueAt, type JsonObject } from '../../catalog/json.ts';
 import { listOf } from '../../catalog/json-schema.ts';
 import type { Profile } from '../../catalog/profile.ts';
 import { McptareError } from '../../error.ts';
@@ -15,7 +15,10 @@ type ProfileSettings = {
   deniedMcpServers: { serverName: string }[];
   permissions: { deny: string[] };
   disableClaudeAiConnectors?: true;
+  hooks?: { PreToolUse: JsonObject[] };
 };
+
+const refusal = 'echo The mcptare profile does not allow this tool. >&2; exit 2';
 
 const isConnector = (name: string): boolean => name.startsWith('claude.ai ');
 
@@ -43,6 +46,7 @@ export function profileSettings(setup: Setup, profile: Profile, catalogs: Catalo
   return {
     deniedMcpServers: others.map((serverName) => ({ serverName })),
     permissions: { deny: deniedTools(profile, catalogs) },
+    ...allowHook(setup, profile),
     ...(!keepsConnectors && { disableClaudeAiConnectors: true }),
   };
 }
@@ -61,7 +65,28 @@ export function deniedTools(profile: Profile, catalogs: Catalogs): string[] {
   });
   // Without `__` or `*`, a rule would name a whole server, which as a pattern it does not.
   const globs = (profile.deny ?? []).filter((pattern) => /__|\*/.test(pattern));
-  return [...new Set([...exact, ...globs.map((pattern) => `mcp__${pattern.split('*').map(safeName).join('*')}`)])];
+  return [...new Set([...exact, ...globs.map(wireGlob)])];
+}
+
+/** A pattern as a glob over Claude Code's names, unless it is written as one. */
+function wireGlob(pattern: string): string {
+  return (isWirePattern(pattern) ? '' : 'mcp__') + pattern.split('*').map(safeName).join('*');
+}
+
+/** The servers that Claude Code must hold to `allow`: it leaves out some of their tools, and no gateway sees to that. */
+export function narrowedServers(setup: Setup, { servers, allow }: Profile): string[] {
+  const isWhole = (name: string): boolean => matchesSpelling(allow, [`${name}__`, `${safeName(name)}__`]);
+  const isBehind = (name: string): boolean => setup.servers.some((one) => one.name === name && one.behindGateway);
+  return allow ? servers.filter((name) => !isWhole(name) && !isBehind(name)) : [];
+}
+
+/** No rule can name a tool that a server adds during the conversation, so a hook stops it. */
+function allowHook(setup: Setup, profile: Profile): Pick<ProfileSettings, 'hooks'> {
+  const prefixes = narrowedServers(setup, profile).map(wirePrefix);
+  if (prefixes.length === 0) return {};
+  const allowed = profile.allow!.map((pattern) => wireGlob(pattern).replaceAll('*', '.*'));
+  const matcher = `^(?!(?:${allowed.join('|')})$)(?:${prefixes.join('|')})`;
+  return { hooks: { PreToolUse: [{ matcher, hooks: [{ type: 'command', command: refusal }] }] } };
 }
 
 /** Why Claude Code would not load each of the profile's servers here. */

@@ -10,6 +10,7 @@ import type { SizedCatalog } from '../../cost/scenario.ts';
 import { permissionOf } from '../permission-of.ts';
 import type { Setup } from '../setup.ts';
 import { wireName } from '../wire-name.ts';
+import { capVariable, descriptionCaps } from './description-cap.ts';
 import type { Offered } from './offered-tools.ts';
 
 type Named = [name: string, catalog: Catalog | SizedCatalog];
@@ -30,6 +31,7 @@ export function gatewaySurface(
   const pin = [...gateway.pin, ...behind.flatMap(({ name, alwaysLoad }) => (alwaysLoad ? `${name}__*` : []))];
   return expose(new Map(whole), {
     ...exposureOf({ ...gateway, pin }, settings),
+    instructionLimit: descriptionCaps(setup.behaviour, setup.env.get(capVariable)?.value).upfront,
     withheld: ({ server, tool }) => permissionOf(setup.permissions, wireName(server, tool.name), server) === 'deny',
   });
 }

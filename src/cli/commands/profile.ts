@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { InvalidArgumentError, type Command } from 'commander';
 import { priceProfile } from '../../audit/profiles/price-profile.ts';
 import { suggestProfiles } from '../../audit/profiles/suggest-profiles.ts';
+import { isWirePattern } from '../../catalog/filter.ts';
 import type { Profile } from '../../catalog/profile.ts';
 import { planChange } from '../../changes/plan-change.ts';
 import { readSetup } from '../../claude-code/read-setup.ts';
@@ -113,7 +114,9 @@ function checkNames(host: Host, servers: string[], patterns: string[]): void {
       hint: `Its servers are: ${known.join(', ') || 'none'}. Add --force if this one is configured elsewhere.`,
     });
   }
-  const idle = patterns.find((pattern) => !/__|\*/.test(pattern) || pattern.startsWith('mcp__'));
+  const idle = patterns.find(
+    (pattern) => !/__|\*/.test(pattern) || (pattern.startsWith('mcp__') && !isWirePattern(pattern)),
+  );
   if (idle !== undefined) {
     throw new McptareError('invalid-pattern', `The pattern ${idle} would match no tool`, {
       hint: 'Write it as server__tool, such as github__get_*.',

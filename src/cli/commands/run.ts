@@ -2,11 +2,10 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Command } from 'commander';
 import spawn from 'cross-spawn';
-import { matchesAny } from '../../catalog/pattern.ts';
 import type { Profile } from '../../catalog/profile.ts';
 import { findClaude } from '../../claude-code/installed-version.ts';
 import type { Catalogs } from '../../claude-code/predict-scenario.ts';
-import { absentServers, profileSettings } from '../../claude-code/profiles/profile-settings.ts';
+import { absentServers, narrowedServers, profileSettings } from '../../claude-code/profiles/profile-settings.ts';
 import { withSettings } from '../../claude-code/profiles/with-settings.ts';
 import { readSetup } from '../../claude-code/read-setup.ts';
 import type { Setup } from '../../claude-code/setup.ts';
@@ -53,17 +52,19 @@ async function run(name: string, args: string[], { trustProject, dryRun }: Optio
   process.exitCode = await withSettings(host, settings, args, (all) => runInForeground(claude, all, env));
 }
 
-/** Claude Code has rules only against tools, so `allow` takes a list of all the others. */
+/** Claude Code has rules only against tools, so `allow` takes a list of all the others, as they are today. */
 async function catalogsFor(host: Host, setup: Setup, profile: Profile): Promise<Catalogs> {
-  if (!profile.allow && (!profile.deny || setup.behaviour.globsRemoveTools)) return new Map();
+  const needed = narrowedServers(setup, profile);
+  const wanted = profile.deny && !setup.behaviour.globsRemoveTools ? profile.servers : needed;
+  if (wanted.length === 0) return new Map();
   const { probeSafeServers } = await import('../../audit/take-snapshot.ts');
-  const servers = setup.servers.filter(({ name }) => profile.servers.includes(name));
-  const probes = await probeSafeServers(host, { ...setup, servers });
+  const servers = setup.servers.filter(({ name }) => wanted.includes(name));
+  const probes = await probeSafeServers(host, { ...setup, servers }, { refresh: true });
   return new Map(
-    profile.servers.flatMap((name) => {
+    wanted.flatMap((name) => {
       const { status, catalog, error = 'is not yet approved, or cannot be asked' } = probes.get(name) ?? {};
       if (status === 'connected' && catalog) return [[name, catalog]];
-      if (!profile.allow || matchesAny(profile.allow, `${name}__`)) return [];
+      if (!needed.includes(name)) return [];
       throw new McptareError('unknown-tools', `The profile's "allow" needs the tools of ${name}, which ${error}`, {
         hint: `Allow all of them with "${name}__*", or see \`mcptare doctor\`. A project's server may need --trust-project.`,
       });

@@ -30,6 +30,7 @@ export function seekApproval(
     if (route !== 'script') return undefined;
     return Promise.resolve(`${tool.name} may write, and this client cannot ask the user. ${howToApprove(tool)}`);
   }
+  if (!approvals) return ask(exchange, tool, request, 'Accepting runs this one call.');
   const key = JSON.stringify([tool.server, tool.tool.name]);
   const askOnce = async (): Promise<string | undefined> => {
     const note = `Accepting lets it run, with any arguments, for the rest of ${scopeOf(route)}.`;

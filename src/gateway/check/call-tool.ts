@@ -1,11 +1,11 @@
 import { checkArguments } from '../../catalog/check-arguments.ts';
 import { safeName } from '../../catalog/expose-names.ts';
-import type { OfferedTool } from '../../catalog/expose.ts';
+import { isForModel, type OfferedTool } from '../../catalog/expose.ts';
 import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
 import { encodeHeaderValue, paramHeaders } from '../../upstream/protocol/param-headers.ts';
 import { errorCodes, failure, type Reply } from '../../upstream/protocol/rpc.ts';
 import type { Upstream } from '../../upstream/upstream.ts';
-import type { Call, Outcome, ToolCall } from '../extension.ts';
+import type { Call, Outcome, Route, ToolCall } from '../extension.ts';
 import type { RequestContext } from '../request-context.ts';
 import { seekApproval } from './approval.ts';
 import { errorResult, forward, refuse, startServer } from './forward.ts';
@@ -27,9 +27,11 @@ export async function callTool(context: RequestContext, request: ToolCall): Prom
   if (!tool) tool = await tenant.catchUp('tools').then(() => context.surface.reachable.get(name));
 
   const call = callOf(context, request, tool);
-  if (!tool) return refuseUnknown(context, call);
+  if (!tool || (route !== 'direct' && !isForModel(tool.tool))) return refuseUnknown(context, call);
   if (isWriteAsRead(tool, request))
     return refuse(context, call, 'denied', `${name} may write. Call it with call_write_tool.`);
+  const objection = objectionTo(context, tool, route);
+  if (objection) return refuse(context, call, 'denied', objection);
   const faults = route === 'direct' ? [] : checkArguments(tool.tool.inputSchema, request.arguments);
   if (faults.length > 0) {
     const signature = (await explanations()).signatureFor(context, tool);
@@ -75,6 +77,17 @@ function callOf({ caller }: RequestContext, request: ToolCall, tool: OfferedTool
 
 const isWriteAsRead = (tool: OfferedTool | undefined, { route }: ToolCall): boolean =>
   route === 'call_tool' && tool?.readOnly === false;
+
+function objectionTo(
+  { gateway }: RequestContext,
+  { name, server, tool }: OfferedTool,
+  route: Route,
+): string | undefined {
+  const through = route === 'direct' ? name : route === 'script' ? 'run_code' : route;
+  const reason = gateway.client.objection?.({ server, tool: tool.name, through });
+  const remedy = 'The user can run `mcptare install`, which carries that over or takes the server out of the gateway.';
+  return reason && `${name} did not run: ${reason}. ${remedy}`;
+}
 
 /** The server that a name would belong to, if that server has yet to list its tools. */
 function awaitedServer({ view }: RequestContext, name: string): string | undefined {

@@ -8,9 +8,7 @@ import { Listener } from './listener.ts';
 
 export const modernMethods = new Map<string, Method>([...sharedMethods, ['server/discover', discover]]);
 
-function discover({ surface, tenant }: RequestContext): Reply {
-  // Over HTTP, this is the only sign that another conversation has begun.
-  tenant.approvals = new Map();
+function discover({ surface }: RequestContext): Reply {
   const { capabilities, instructions } = surface;
   return { result: { supportedVersions: [modernVersion], capabilities, instructions } };
 }

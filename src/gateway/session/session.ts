@@ -79,7 +79,7 @@ export class Session {
     if (!handle) return answerAtOnce(request, failure('methodNotFound', 'Method not found'));
     const exchange = client.exchangeOver(channel);
     const finish = this.#begin(request, exchange.cancellation);
-    const context = new RequestContext(gateway, client.tenant, caller, exchange, this.#approvals!);
+    const context = new RequestContext(gateway, client.tenant, caller, exchange, this.#approvals);
     void answer(context, handle, forUpstream(params)).then((reply) => finish(forLegacyClient(reply)));
   }
 
@@ -112,7 +112,9 @@ export class Session {
     channel.onAbort = () => this.#cancel(id);
     if (isRetry) return gateway.parked.take(caller.id, requestState)!.resume(leg, params.inputResponses);
     const tenant = gateway.tenantOf(caller.id, 'modern', capabilities);
-    const context = new RequestContext(gateway, tenant, caller, exchange, this.#approvals ?? tenant.approvals);
+    if (method === 'server/discover') tenant.conversations.begin(meta[metaKeys.clientInfo]);
+    const approvals = this.#approvals ?? tenant.conversations.approvalsOf(meta[metaKeys.clientInfo]);
+    const context = new RequestContext(gateway, tenant, caller, exchange, approvals);
     const checked = method === 'tools/call' && channel.headers ? withHeaderCheck(handle, channel.headers) : handle;
     void answer(context, checked, forUpstream(params)).then((reply) => exchange.finish(reply));
   }

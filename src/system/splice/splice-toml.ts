@@ -11,7 +11,7 @@ export function spliceToml(text: string, path: string[], wanted: unknown): strin
   const held = holder && valueAt(wanted, holder.path);
   if (holder?.value && held !== undefined) return splice(text, holder.value.start, holder.value.end, inline(held));
   const rest = statements.filter((statement) => startsWith(statement.path, path)).reduceRight(removeStatement, text);
-  return value === undefined ? rest : insert(rest, path, value);
+  return value === undefined ? rest : insert(rest, path, value, lineEndOf(text));
 }
 
 function startsWith(path: string[], prefix: string[]): boolean {
@@ -23,8 +23,7 @@ function removeStatement(text: string, { start, end, value }: Statement): string
   return splice(text, start - blankLine.length, end + matchAt(/\r?\n/y, text, end).length);
 }
 
-function insert(text: string, path: string[], value: unknown): string {
-  const lineEnd = lineEndOf(text);
+function insert(text: string, path: string[], value: unknown, lineEnd: string): string {
   const parent = path.slice(0, -1);
   const sibling = statementsOf(text).findLast(
     (statement) => startsWith(parent, statement.table) && startsWith(statement.path, parent),

@@ -1,0 +1,23 @@
+import { banOf } from '../claude-code/behind-gateway/guards.ts';
+import { missedGuard, type GatewayCall } from '../claude-code/behind-gateway/missed-guard.ts';
+import { readGuards } from '../claude-code/behind-gateway/read-guards.ts';
+import { readSetup } from '../claude-code/read-setup.ts';
+import type { Flags } from '../claude-code/setup.ts';
+import { NEWEST_VERSION } from '../claude-code/versions.ts';
+import type { Host } from '../system/host.ts';
+import { watchFiles } from './watch-files.ts';
+
+/** Why a call must not run: it would get past something that only the client can apply, such as a hook. */
+export type Objection = (call: GatewayCall) => string | undefined;
+
+/** `install` keeps a guarded server direct. This covers the guards that are added afterwards. */
+export function watchClaudeGuards(host: Host, flags: Flags): Objection {
+  const current = watchFiles(() => {
+    const setup = readSetup(host, { version: NEWEST_VERSION, flags });
+    return { files: setup.files, servers: setup.servers, guards: readGuards(setup, host.home) };
+  });
+  return (call) => {
+    const { servers, guards } = current();
+    return banOf(servers.find(({ name }) => name === call.server)) ?? missedGuard(guards, call);
+  };
+}

@@ -1,0 +1,17 @@
+import { capVariable, descriptionCaps } from '../claude-code/request/description-cap.ts';
+import { parentFlags } from '../claude-code/settings/launch-flags.ts';
+import { behaviourOf, NEWEST_VERSION } from '../claude-code/versions.ts';
+import type { Host } from '../system/host.ts';
+import { watchClaudeGuards } from './claude-guards.ts';
+import { watchClaudeRules } from './claude-rules.ts';
+import type { ClientIdentity, ClientProfile } from './client-profile.ts';
+
+/** What the gateway does for Claude Code alone. */
+export function claudeProfile(host: Host, { version, isParent }: ClientIdentity): Partial<ClientProfile> {
+  const flags = isParent ? parentFlags(host.platform) : {};
+  return {
+    rules: watchClaudeRules(host, flags),
+    objection: watchClaudeGuards(host, flags),
+    instructionLimit: descriptionCaps(behaviourOf(version ?? NEWEST_VERSION), host.env[capVariable]).upfront,
+  };
+}

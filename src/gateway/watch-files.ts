@@ -1,0 +1,30 @@
+import { statOf } from '../claude-code/settings/config-files.ts';
+
+/** A file that was not looked for, such as a new managed drop-in, is found by reading everything again. */
+const rereadMs = 1000;
+
+/** Gives what `read` makes of some files as they stand now. Once they cannot be read, the last reading holds. */
+export function watchFiles<Reading extends { files: { file: string }[] }>(
+  read: (earlier?: Reading) => Reading,
+): () => Reading {
+  let reading: Reading | undefined;
+  let [stamp, readAt] = ['', -Infinity];
+  return () => {
+    reading ??= read();
+    // Taken before the reading, so that an edit during it is noticed next time.
+    const now = reading.files.map(({ file }) => stampOf(file)).join();
+    if (now === stamp && performance.now() - readAt < rereadMs) return reading;
+    try {
+      reading = read(reading);
+    } catch {
+      // The project's folder has gone.
+    }
+    [stamp, readAt] = [now, performance.now()];
+    return reading;
+  };
+}
+
+function stampOf(file: string): string {
+  const stats = statOf(file);
+  return stats ? `${stats.ctimeMs} ${stats.size} ${stats.ino}` : '';
+}
