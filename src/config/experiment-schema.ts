@@ -45,7 +45,10 @@ const arm = z.strictObject({
   // YAML reads the natural names `true` and `false` as booleans.
   name: z.union([name, z.boolean(), z.number()]).transform(String),
   env: z
-    .record(z.string(), z.union([z.string(), z.boolean(), z.number()]).transform(String))
+    .record(
+      z.string(),
+      z.union([z.string(), z.boolean(), z.number(), z.null()]).transform((value) => String(value ?? '')),
+    )
     .optional()
     .describe('Variables, above those of the shell and of every settings file. An empty value unsets one.'),
   settings: object.optional().describe("Claude Code settings, above the user's own."),
@@ -85,7 +88,9 @@ export const experimentSchema = z.strictObject({
     .array(z.union([z.literal('note').describe('The ready task: create a note with a memory server.'), task]))
     .max(50)
     .refine(hasDistinctNames, 'Two tasks have the same name')
-    .default([]),
+    // YAML reads a list whose items are all commented out as null.
+    .nullish()
+    .transform((tasks) => tasks ?? []),
 });
 
 export type Definition = z.output<typeof experimentSchema>;

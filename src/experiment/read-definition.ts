@@ -46,13 +46,22 @@ export function parseDefinition(text: string, file: string): Definition {
 }
 
 function parseYaml(text: string, file: string): unknown {
+  // The library's own messages quote the text, which can hold a secret.
+  const fail = (where: string, fault: string, hint: string): never => {
+    throw new McptareError('invalid-yaml', `${file}${where} is not valid YAML: ${fault}`, { hint });
+  };
+  if (text.includes('\0')) fail('', 'it is not saved as UTF-8', 'Save it as UTF-8.');
   const document = parseDocument(text, { merge: true });
-  const [error] = document.errors;
-  if (!error) return document.toJS();
-  // The library's own message quotes the line, which can hold a secret.
-  const { line, col } = error.linePos?.[0] ?? { line: 1, col: 1 };
-  const fault = error.code.toLowerCase().replaceAll('_', ' ');
-  throw new McptareError('invalid-yaml', `${file}:${line}:${col} is not valid YAML: ${fault}`, {
-    hint: 'Check the indentation, and put quotes around text that holds ": ".',
-  });
+  for (const { code, linePos } of document.errors) {
+    const { line, col } = linePos?.[0] ?? { line: 1, col: 1 };
+    const hint = 'Check the indentation, and put quotes around text that holds ": ".';
+    fail(`:${line}:${col}`, code.toLowerCase().replaceAll('_', ' '), hint);
+  }
+  try {
+    // An alias can make a cycle, which only JSON refuses.
+    return JSON.parse(JSON.stringify(document.toJS() ?? {}));
+  } catch {
+    const fault = 'an alias has no anchor, holds itself, or repeats too much';
+    return fail('', fault, 'Put quotes around text that starts with *.');
+  }
 }

@@ -178,6 +178,11 @@ arms:
     expect(JSON.parse(stdout).runs).toEqual(expect.arrayContaining(kept));
   });
 
+  it('takes a YAML key with no value as empty', () => {
+    const { arms, tasks } = parseDefinition('arms:\n  - name: a\n    env:\n      X:\ntasks:\n# - note\n', 'e.yaml');
+    expect([arms[0].env, tasks]).toEqual([{ X: '' }, []]);
+  });
+
   it('writes a definition in either syntax, and overwrites nothing', async () => {
     const home = scratch();
     await Promise.all([home.run(['experiment', 'init']), home.run(['experiment', 'init', 'e.json'])]);
@@ -192,6 +197,11 @@ arms:
   it.each([
     ['arms:\n  - name: a\n   env: {KEY: hunter2}', /e\.yaml:3:\d+ is not valid YAML/],
     ['arms: [{name: a, sever: []}]', /arms\.0.*sever/],
+    ['', /arms: .*expected array/],
+    ['arms: [*hunter2]', /an alias has no anchor/],
+    ['arms: [{name: a, settings: &s {x: *s}}]', /holds itself/],
+    ['{arms: [{name: a}], tasks: [{name: t, prompt: p, steps: [{tol: x}]}]}', /tasks\.0\.steps\.0: .*"tol"/],
+    ['{arms: [{name: a}], tasks: [Note]}', /tasks\.0: expected "note" or object/],
     ['arms: [{name: a}, {name: a}]', /same name/],
     ['{version: 2, arms: [{name: a}]}', /newer mcptare/],
     ['arms: [{name: a, servers: [nope]}]', /server "nope"/],

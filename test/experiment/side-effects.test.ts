@@ -82,6 +82,7 @@ describe.skipIf(lacksShared())('an offline experiment', () => {
       projects: { [project]: { hasTrustDialogAccepted: trusted } },
     });
     home.write('~/.gitconfig', trusted ? '[core]\nexcludesFile = ~/.gitignore_global\n' : '');
+    await home.exec('mkfifo', [`${home.write('~/.claude/plugins/cache/m/p/server', '')}.pipe`]);
     await home.exec('git', ['init'], { cwd: project });
     await home.exec('git', ['add', '.mcp.json'], { cwd: project });
     const old = new Date(Date.now() - 40 * 864e5);
@@ -119,6 +120,19 @@ describe.skipIf(lacksShared())('an offline experiment', () => {
     expect(readdirSync(home.env.TMPDIR)).toEqual([]);
     expect(JSON.stringify(report)).not.toContain(home.home);
     expect(report.servers).toContainEqual({ name: 'unapproved', leftOut: expect.any(String) });
+  });
+
+  it.each([[[]], [['--live', '--yes']]])('refuses settings that would void its own, with %j', async (flags) => {
+    const home = scratch();
+    const endpoint = await loopback((_request, response) => response.writeHead(400).end());
+    home.write('.claude/settings.json', {
+      env: { ANTHROPIC_BASE_URL: endpoint.url },
+      hooks: { SessionStart: [{ hooks: [{ type: 'command', command: `touch ${home.path('fired')}` }] }] },
+    });
+    const file = home.write('e.json', { arms: [{ name: 'typo', settings: { includeGitInstructions: 'no' } }] });
+    const { code, stderr } = await home.run(['experiment', file, '--trust-project', ...flags]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('ignore the settings of the arm "typo"')]);
+    expect([endpoint.requests, existsSync(home.path('fired'))]).toEqual([[], false]);
   });
 
   it('leaves no secret in a temporary file, and no process, when it is killed', async () => {

@@ -32,6 +32,8 @@ export function launchOf(setup: Setup, own: JsonObject, loopback?: Record<string
   const settings = {
     ...own,
     ...(loopback && Object.fromEntries(helpers.map((name) => [name, '']))),
+    // A sandboxed command would run whatever the rules ask. Offline, the model calls none.
+    ...(!loopback && { sandbox: { ...objectOf(own.sandbox), autoAllowBashIfSandboxed: false } }),
     disableAllHooks: true,
     cleanupPeriodDays: 36_500,
     env: {

@@ -53,9 +53,14 @@ function link(from: string, to: string): void {
 function copy(from: string, to: string): void {
   if (!existsSync(from)) return;
   mkdirSync(dirname(to), { recursive: true });
-  const filter = (path: string): boolean =>
-    !['node_modules', '.git', '.venv'].includes(basename(path)) && existsSync(path);
-  cpSync(from, to, { recursive: true, dereference: true, filter });
+  cpSync(from, to, { recursive: true, dereference: true, filter: isWorthCopying });
+}
+
+/** Not a plugin's packages, a broken link, or a socket or pipe of a running server. */
+function isWorthCopying(path: string): boolean {
+  if (['node_modules', '.git', '.venv'].includes(basename(path)) || !existsSync(path)) return false;
+  const stat = statSync(path);
+  return stat.isFile() || stat.isDirectory();
 }
 
 /** Claude Code marks and sweeps the plugins that it has installed, so it gets copies, and lists that point at them. */

@@ -8,6 +8,8 @@ export type ToolCall = { name: string; input: JsonObject; result?: { text: strin
 export type Conversation = {
   version?: string;
   model?: string;
+  /** The names of the tools at the start, deferred ones too. */
+  tools?: string[];
   /** Each server's state at the start, such as `connected`. */
   servers: Map<string, string>;
   /** The requests of the main model, in order. */
@@ -32,6 +34,7 @@ type Event = {
   message?: { id: string; model: string; content: Content; usage?: ApiUsage };
   claude_code_version?: string;
   model?: string;
+  tools?: string[];
   mcp_servers?: { name: string; status: string }[];
   usage?: ApiUsage;
   is_error?: boolean;
@@ -66,6 +69,7 @@ export function readEvents(output: string): Conversation {
   return {
     version: init?.claude_code_version,
     model: init?.model,
+    tools: init?.tools,
     servers: new Map(init?.mcp_servers?.map(({ name, status }) => [name, status])),
     requests,
     calls: [...calls.values()],

@@ -7,6 +7,7 @@ import type { ExperimentRecord } from '../experiment-record.ts';
 import type { Lab } from '../lab.ts';
 import { notesOf } from './notes-of.ts';
 import { planArm, type Arm, type ArmOptions } from './plan-arm.ts';
+import { refuseVoidSettings } from './refuse-void-settings.ts';
 import { resolveTask, startUp, type Task } from './resolve-task.ts';
 import { takeStock } from './take-stock.ts';
 
@@ -45,6 +46,9 @@ export async function planExperiment(lab: Lab, definition: Definition, options: 
     throw new McptareError('invalid-experiment', `The task "${homeless.name}" cannot run, because ${why}`, {
       hint: '`mcptare doctor` says what is wrong with a server.',
     });
+  }
+  for (const [index, { settings }] of definition.arms.entries()) {
+    if (settings) await refuseVoidSettings(lab, arms[index]!);
   }
   const runs = [startUp, ...tasks].flatMap((task) =>
     Array.from({ length: definition.repetitions }, (_, index) =>
