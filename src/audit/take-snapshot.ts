@@ -6,6 +6,7 @@ import { readSetup, type SetupOptions } from '../claude-code/read-setup.ts';
 import type { Setup } from '../claude-code/setup.ts';
 import type { History } from '../claude-code/transcripts/history.ts';
 import { projectAt } from '../claude-code/transcripts/project-at.ts';
+import { namingOf } from '../claude-code/transcripts/naming-of.ts';
 import { readHistory } from '../claude-code/transcripts/read-history.ts';
 import { dayMs } from '../claude-code/transcripts/rows.ts';
 import { selectHistory } from '../claude-code/transcripts/select-history.ts';
@@ -82,7 +83,7 @@ export async function takeSnapshot(host: Host, options: SnapshotOptions = {}): P
   };
   const setupAfter: Snapshot['setupAfter'] = (edits) => reread({ overrides: overridesOf(planChange(edits)) });
   const scenario = predict({});
-  const naming = { pricing, servers: [...new Set([...setup.servers.map(({ name }) => name), ...catalogs.keys()])] };
+  const naming = { pricing, ...namingOf(setup, catalogs.keys()), listedOnly: true };
   const period = selectHistory(here, { since });
   return {
     now,

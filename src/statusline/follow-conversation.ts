@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { hashText } from '../claude-code/transcripts/hash-text.ts';
 import type { Thread } from '../claude-code/transcripts/history.ts';
 import { observe } from '../claude-code/transcripts/read-observations.ts';
@@ -19,7 +19,14 @@ export type ConversationSoFar = Results & {
 };
 
 /** The scan keeps its last few requests. The results of earlier ones are in `settled`. */
-type Saved = { stamp: string; soFar: ConversationSoFar; settled: Results; notices: string; scan: Scan };
+type Saved = {
+  stamp: string;
+  soFar: ConversationSoFar;
+  settled: Results;
+  notices: string;
+  scan: Scan;
+  fingerprint: number;
+};
 
 const bytesPerDrawing = 16e6;
 const keptRequests = 4;
@@ -29,14 +36,14 @@ export function followConversation(host: Host, file: string): ConversationSoFar 
   const stats = statSync(file);
   if (!stats.isFile()) return { calls: 0, resultTokens: 0, behind: false, isNew: false };
   const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
-  const cache = cacheFile<Saved>(host, `statusline/conversation-${hashText(file).toString(36)}`, 1);
+  const cache = cacheFile<Saved>(host, `statusline/conversation-${hashText(file).toString(36)}`, 2);
   const saved = cache.read();
   if (saved?.stamp === stamp && !saved.soFar.behind) return { ...saved.soFar, isNew: false };
 
-  const earlier = saved && withRows(saved.scan, (rows) => convert(rows, (numbers) => Int32Array.from(numbers)));
+  const before = saved && fingerprintOf(file, saved.scan.offset) === saved.fingerprint ? saved : undefined;
+  const earlier = before && withRows(before.scan, (rows) => convert(rows, (numbers) => Int32Array.from(numbers)));
   const skim = stats.size - (earlier?.offset ?? 0) > skimAboveBytes ? skimLine : undefined;
   const scan = scanTranscript(file, { earlier, skim, maxBytes: bytesPerDrawing });
-  const before = scan.resumed ? saved : undefined;
   const main = scan.threads.find(({ key }) => key === '');
   const from = main ? Math.max(0, requestCount(main.rows) - keptRequests) : 0;
   const notices = JSON.stringify([main?.shapeLine, main?.noticeLines.length, main?.rows.names.includes('ToolSearch')]);
@@ -52,9 +59,24 @@ export function followConversation(host: Host, file: string): ConversationSoFar 
     soFar,
     settled: addResults(before?.settled, main, from),
     notices,
+    fingerprint: fingerprintOf(file, scan.offset),
     scan: withRows(kept, (rows) => convert(lastRows(rows, from), (numbers) => [...numbers] as unknown as Int32Array)),
   });
   return { ...soFar, isNew: !saved };
+}
+
+/** A hash of the first and the last bytes before `offset`. A drawing has no time to check all that lie between. */
+function fingerprintOf(file: string, offset: number): number {
+  const length = Math.min(offset, 512);
+  const sample = Buffer.alloc(2 * length);
+  const fd = openSync(file, 'r');
+  try {
+    readSync(fd, sample, 0, length, 0);
+    readSync(fd, sample, length, length, offset - length);
+  } finally {
+    closeSync(fd);
+  }
+  return hashText(sample.toString('latin1'));
 }
 
 function toolSearchOf(file: string, thread: Thread | undefined): boolean | undefined {

@@ -26,7 +26,7 @@ function home() {
   const file = writeSession(s, (t) =>
     Array.from({ length: 10 }, (_, id) => [
       t.response(`m${id}`, { input: 100 }),
-      t.result('c', 'x'.repeat(2e5)),
+      t.result('c', 'x'.repeat(21e4)),
     ]).flat(),
   );
   const input = async () => summarizeUse(await historyOf(s)).totals.inputTokens;
@@ -55,6 +55,7 @@ test('follows a transcript that grows, is cut in mid-line, is truncated and is d
 test.each([
   ['to the same size and date', (text) => text.replace(/("m5".*?"input_tokens":)100/, '$1900'), 1800],
   ['and grown', (text, more) => text.replace(/("m5".*?"input_tokens":)100/, '$19000') + more('a'), 9901],
+  ['in place, and then grown', (text, more) => text.replace(/("m5".*?"input_tokens":)100/, '$1900') + more('a'), 1801],
 ])('notices a transcript rewritten %s', async (_, rewrite, expected) => {
   const { file, input, more } = home();
   utimesSync(file, 1e9, 1e9);

@@ -209,4 +209,14 @@ describe('the command', () => {
     writeSession(s, (t) => names.map((name, index) => t.response(`m${index}`, {}, call(`c${index}`, name))));
     expect(callsOf(await s.json(['usage']))).toEqual({ 'docs.internal': 1, my__db: 1, github: 1, gw: 0 });
   });
+
+  test.each(['gw', 'mcptare'])('the audit shows each call through the gateway %s in one of its rows', async (name) => {
+    const s = scratch();
+    s.write('~/.claude.json', {
+      mcpServers: { db: { command: 'a' }, [name]: { command: 'mcptare', args: ['serve'] } },
+    });
+    const tools = ['db__query', 'unlisted__read', 'unlisted__write'];
+    writeSession(s, (t) => tools.map((tool) => t.response(tool, {}, call(tool, `mcp__${name}__${tool}`))));
+    expect(callsOf(await s.json(['audit', '--no-probe', '--since', 'all']))).toEqual({ db: 1, [name]: 2 });
+  });
 });

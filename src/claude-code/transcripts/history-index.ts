@@ -3,14 +3,15 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Host } from '../../system/host.ts';
 import type { Rows } from './rows.ts';
+import type { Scanned } from './scan-file.ts';
 import type { Contents } from './scan/line-reader.ts';
 import type { Scan } from './scan/scan-transcript.ts';
 import { hashText } from './hash-text.ts';
 
-export type Entry = { path: string; stamp: string; agent: string | undefined; scan: Scan };
+export type Entry = Scanned & { path: string; stamp: string };
 
 /** Raise this whenever the scanner keeps something new. */
-const format = 5;
+const format = 6;
 /** The file holds a checksum of the rest, the format and the JSON's length; the JSON; and all rows. */
 const headerBytes = 12;
 

@@ -5,19 +5,18 @@ import type { Conversation, Coverage, History } from './history.ts';
 import { listTranscripts, noteFailure, type TranscriptFile } from './list-transcripts.ts';
 import { markCopies } from './mark-copies.ts';
 import { callCount, requestCount } from './rows.ts';
+import type { EngineOptions } from './scan-files.ts';
 
-/** A smaller file that has changed is read whole, which no edit inside it can fool. */
-const resumeAboveBytes = 250e3;
 /** The index is saved once the reading that it would spare costs more than writing it. */
 const saveAboveShare = 0.002;
 
 /** Reads all retained transcripts of all projects, through an index in the cache folder. */
-export async function readHistory(host: Host, claudeConfigDir: string): Promise<History> {
+export async function readHistory(host: Host, claudeConfigDir: string, options: EngineOptions = {}): Promise<History> {
   const folder = join(claudeConfigDir, 'projects');
   const { files, unreadable } = listTranscripts(folder);
   const bytes = files.reduce((sum, { size }) => sum + size, 0);
   const coverage: Coverage = { folder, files: files.length, bytes, skippedLines: 0, unreadable };
-  const entries = await currentEntries(indexFile(host, folder), files, coverage);
+  const entries = await currentEntries(indexFile(host, folder), files, coverage, options);
   const conversations: Conversation[] = [];
   const projects = new Map<string, string>();
   // An original comes before its copies, and a session before its subagents.
@@ -47,7 +46,12 @@ export async function readHistory(host: Host, claudeConfigDir: string): Promise<
   return { conversations, coverage, period: { since: 0, until: Infinity } };
 }
 
-async function currentEntries(index: string, files: TranscriptFile[], coverage: Coverage): Promise<Map<string, Entry>> {
+async function currentEntries(
+  index: string,
+  files: TranscriptFile[],
+  coverage: Coverage,
+  options: EngineOptions,
+): Promise<Map<string, Entry>> {
   const known = readIndex(index);
   const entries = new Map<string, Entry>();
   const changed: TranscriptFile[] = [];
@@ -59,17 +63,15 @@ async function currentEntries(index: string, files: TranscriptFile[], coverage: 
     else changed.push(file);
   }
   changed.sort((a, b) => b.size - a.size);
-  const jobs = changed.map(({ path, nested, size, stamp }) => {
+  const jobs = changed.map(({ path, nested, size }) => {
     const entry = known.get(path);
-    // An editor or `sed -i` makes a new file, and a stamp starts with the file's number.
-    const scan = entry && entry.stamp.split(' ')[0] === stamp.split(' ')[0] ? entry.scan : undefined;
-    const earlier = scan && scan.offset > resumeAboveBytes && scan.offset < size ? scan : undefined;
-    return { path, nested, earlier, bytes: size - (earlier?.offset ?? 0) };
+    const earlier = entry?.checksum !== undefined && entry.scan.offset < size ? entry : undefined;
+    return { path, nested, size, earlier };
   });
-  const bytes = jobs.reduce((sum, job) => sum + job.bytes, 0);
+  const bytes = jobs.reduce((sum, { size, earlier }) => sum + size - (earlier?.scan.offset ?? 0), 0);
   if (jobs.length > 0) {
     const { scanFiles } = await import('./scan-files.ts');
-    (await scanFiles(jobs, bytes)).forEach((result, job) => {
+    (await scanFiles(jobs, bytes, options)).forEach((result, job) => {
       const { path, stamp } = changed[job]!;
       if ('failure' in result) noteFailure(coverage.unreadable, path, result.failure);
       else entries.set(path, { path, stamp, ...result });

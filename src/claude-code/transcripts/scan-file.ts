@@ -1,18 +1,29 @@
-import { readFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
 import { codeOf } from '../../error.ts';
 import { scanTranscript, type Scan } from './scan/scan-transcript.ts';
 import { skimLine } from './scan/skim-line.ts';
 
-export type ScanJob = { path: string; nested: boolean; earlier: Scan | undefined };
+export type ScanJob = { path: string; nested: boolean; size: number; earlier: Scanned | undefined };
 
-export type ScanResult = { scan: Scan; agent: string | undefined } | { failure: string };
+/** Only a scan with a `checksum`, of all bytes before its offset, can be continued. */
+export type Scanned = { scan: Scan; checksum: number | undefined; agent: string | undefined };
 
-export function scanFile({ path, nested, earlier }: ScanJob, skims = true): ScanResult {
+export type ScanResult = Scanned | { failure: string };
+
+/** Reading a smaller file again when it grows costs less than a checksum of every such file. */
+const resumeAboveBytes = 2e6;
+
+export function scanFile({ path, nested, size, earlier }: ScanJob, skims = true): ScanResult {
   try {
-    return {
-      scan: scanTranscript(path, { earlier, skim: skims ? skimLine : undefined }),
-      agent: nested ? agentTypeOf(path) : undefined,
-    };
+    const intact = earlier && checksumOf(path, earlier.scan.offset) === earlier.checksum ? earlier : undefined;
+    let checksum = intact?.checksum ?? (size > resumeAboveBytes ? 0 : undefined);
+    const scan = scanTranscript(path, {
+      earlier: intact?.scan,
+      skim: skims ? skimLine : undefined,
+      onRead: checksum === undefined ? undefined : (bytes) => (checksum = crc32(bytes, checksum)),
+    });
+    return { scan, checksum, agent: nested ? agentTypeOf(path) : undefined };
   } catch (error) {
     return { failure: codeOf(error) ?? 'unreadable' };
   }
@@ -21,6 +32,19 @@ export function scanFile({ path, nested, earlier }: ScanJob, skims = true): Scan
 /** Does jobs until none is left. `next` counts those taken, by this thread and by others. */
 export function takeJobs(jobs: ScanJob[], next: Int32Array, done: (index: number, result: ScanResult) => void): void {
   for (let index; (index = Atomics.add(next, 0, 1)) < jobs.length;) done(index, scanFile(jobs[index]!));
+}
+
+function checksumOf(path: string, bytes: number): number {
+  const chunk = Buffer.allocUnsafe(256 * 1024);
+  const fd = openSync(path, 'r');
+  try {
+    let checksum = 0;
+    for (let length; (length = readSync(fd, chunk, 0, Math.min(chunk.length, bytes), null)) > 0; bytes -= length)
+      checksum = crc32(chunk.subarray(0, length), checksum);
+    return checksum;
+  } finally {
+    closeSync(fd);
+  }
 }
 
 function agentTypeOf(transcript: string): string | undefined {

@@ -2,19 +2,31 @@ import { availableParallelism } from 'node:os';
 import { workerFile } from '../../system/worker-file.ts';
 import { scanFile, takeJobs, type ScanJob, type ScanResult } from './scan-file.ts';
 import { skimAboveBytes } from './scan/skim-line.ts';
+import { stopInlining } from './stop-inlining.ts';
+
+/** `ownsProcess`: no other program shares this process, so the scan may change V8's settings. */
+export type EngineOptions = { ownsProcess?: boolean };
 
 /** Starting a thread and warming it up takes about as long as reading this much. */
 const bytesPerThread = 80e6;
 const maxThreads = 4;
+/** A smaller scan is over before V8 optimises it. */
+const tuneAboveBytes = 20e6;
 
 /** Scans files on as many cores as their size is worth. Give the largest first. */
-export async function scanFiles(jobs: ScanJob[], bytes: number): Promise<ScanResult[]> {
+export async function scanFiles(jobs: ScanJob[], bytes: number, { ownsProcess }: EngineOptions): Promise<ScanResult[]> {
   const threads = Math.min(availableParallelism(), maxThreads, jobs.length, Math.floor(bytes / bytesPerThread));
-  if (threads < 2) return jobs.map((job) => scanFile(job, bytes > skimAboveBytes));
-  const [{ Worker }, { setInlining }] = await Promise.all([import('node:worker_threads'), import('./set-inlining.ts')]);
+  const tunes = Boolean(ownsProcess) && bytes > tuneAboveBytes;
+  if (threads > 1) return scanOnThreads(jobs, threads, tunes);
+  if (tunes) stopInlining();
+  return jobs.map((job) => scanFile(job, bytes > skimAboveBytes));
+}
+
+async function scanOnThreads(jobs: ScanJob[], threads: number, tunes: boolean): Promise<ScanResult[]> {
+  const { Worker } = await import('node:worker_threads');
   const results = new Map<number, ScanResult>();
   const next = new Int32Array(new SharedArrayBuffer(4));
-  const options = { workerData: { jobs, next }, resourceLimits: { maxYoungGenerationSizeMb: 8 } };
+  const options = { workerData: { jobs, next, tunes }, resourceLimits: { maxYoungGenerationSizeMb: 8 } };
   const workers = Array.from({ length: threads - 1 }, () => new Worker(workerFile('scan'), options));
   await new Promise<void>((finish) => {
     const done = (index: number, result: ScanResult): void => {
@@ -26,7 +38,7 @@ export async function scanFiles(jobs: ScanJob[], bytes: number): Promise<ScanRes
     }
     takeJobs(jobs, next, done);
   });
-  void Promise.all(workers.map((worker) => worker.terminate())).then(() => setInlining(true));
+  for (const worker of workers) void worker.terminate();
   // What a failed thread took is read here.
   return jobs.map((job, index) => results.get(index) ?? scanFile(job));
 }

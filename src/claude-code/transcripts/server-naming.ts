@@ -10,6 +10,8 @@ export type NamingOptions = {
   servers?: string[];
   /** The names under which mcptare's gateway is configured. Its calls count for the server behind it. */
   gateways?: string[];
+  /** For a report with rows for `servers` alone: a call to any other server stays its gateway's, so that it is shown. */
+  listedOnly?: boolean;
 };
 
 /** Whose tool a wire name is. `others` may have been meant instead, or passed the call on. */
@@ -23,7 +25,8 @@ export type Naming = {
   serversOf(trace: Trace): string[];
 };
 
-export function createNaming(history: History, { servers = [], gateways = [gatewayName] }: NamingOptions): Naming {
+export function createNaming(history: History, options: NamingOptions): Naming {
+  const { servers = [], gateways = [gatewayName], listedOnly } = options;
   const byPrefix = new Map<string, string[]>();
   for (const name of new Set(servers))
     byPrefix.set(wirePrefix(name), [...(byPrefix.get(wirePrefix(name)) ?? []), name]);
@@ -59,8 +62,10 @@ export function createNaming(history: History, { servers = [], gateways = [gatew
   function resolve(wireName: string, targets: string): Owner[] {
     const owner = split(wireName);
     if (!gateways.includes(owner.server)) return [owner];
-    if (targets) return wordsOf(targets).map((target) => behind(owner, target));
-    return [owner.tool.includes('__') ? behind(owner, owner.tool) : owner];
+    const reached = wordsOf(targets || (owner.tool.includes('__') ? owner.tool : ''))
+      .map((target) => behind(owner, target))
+      .filter(({ server }) => !listedOnly || servers.includes(server));
+    return reached.length > 0 ? reached : [owner];
   }
 
   function ownersOf({ tool, targets }: Pick<Call, 'tool' | 'targets'>): Owner[] {

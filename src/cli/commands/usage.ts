@@ -57,7 +57,7 @@ async function run(options: Options): Promise<void> {
   const host = currentHost(options.project);
   if (options.gateway) return (await import('../show-team-usage.ts')).showTeamUsage(host, options);
   const pricing = pricingFrom(options, await loadConfig(host));
-  const history = await readHistory(host, configDirOf(host));
+  const history = await readHistory(host, configDirOf(host), { ownsProcess: true });
   const everywhere = options.allProjects || (options.by === 'project' && options.project === undefined);
   const report = usageReport(history, {
     ...(await namingFor(host, history)),

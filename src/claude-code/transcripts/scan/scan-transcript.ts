@@ -1,5 +1,4 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { hashText } from '../hash-text.ts';
 import { parseRecord } from './fields.ts';
 import {
   closeReader,
@@ -13,9 +12,8 @@ import {
 
 /** What a transcript held when it was read. */
 export type Scan = Contents & {
-  /** Where reading goes on when the file grows, and a hash of the bytes around its start and that place. */
+  /** Where reading goes on when the file grows. */
   offset: number;
-  fingerprint: number;
   /** A last line that is cut or still being written. It is read again with what follows it. */
   tail?: Contents;
 };
@@ -27,30 +25,29 @@ const newline = 0x0a;
 let buffer = Buffer.alloc(0);
 
 export type ScanOptions = {
-  /** Only what was added since this scan is read. It is taken over. */
+  /** Only what was added since this scan is read, so the file must still begin as it did. It is taken over. */
   earlier?: Scan;
   skim?: Skim;
   /** Reading stops at the end of a line after about this much. */
   maxBytes?: number;
+  /** Shown all bytes up to the new offset, in order. */
+  onRead?: (bytes: Buffer) => void;
 };
 
-/** `resumed`: the file still began as it did in the earlier scan. */
-export function scanTranscript(file: string, options: ScanOptions = {}): Scan & { resumed: boolean } {
+export function scanTranscript(file: string, options: ScanOptions = {}): Scan {
   const { earlier } = options;
   const fd = openSync(file, 'r');
   try {
     const { size, mtimeMs } = fstatSync(fd);
-    const resumed =
-      earlier !== undefined && earlier.offset <= size && fingerprintOf(fd, earlier.offset) === earlier.fingerprint;
-    const reader = openReader(resumed ? earlier : undefined, mtimeMs);
-    const { offset, rest } = readLines(fd, resumed ? earlier.offset : 0, size, reader, options);
+    const reader = openReader(earlier, mtimeMs);
+    const { offset, rest } = readLines(fd, Math.min(earlier?.offset ?? 0, size), size, reader, options);
     let tail: Contents | undefined;
     if (rest.length > 0) {
       const cut = openReader(undefined, mtimeMs);
       skipLine(cut, rest);
       tail = closeReader(cut);
     }
-    return { ...closeReader(reader), offset, fingerprint: fingerprintOf(fd, offset), tail, resumed };
+    return { ...closeReader(reader), offset, tail };
   } finally {
     closeSync(fd);
   }
@@ -62,13 +59,21 @@ function readLines(
   from: number,
   size: number,
   reader: LineReader,
-  { skim, maxBytes = Infinity }: ScanOptions,
+  { skim, maxBytes = Infinity, onRead }: ScanOptions,
 ): { offset: number; rest: Buffer } {
   const needed = Math.min(size - from, maxLineBytes);
   if (buffer.length < needed) buffer = Buffer.allocUnsafeSlow(needed);
   let offset = from;
   let held = 0;
   let overlong = false;
+  /** Lets go of the first bytes in the buffer. */
+  const pass = (length: number): void => {
+    if (length === 0) return;
+    onRead?.(buffer.subarray(0, length));
+    buffer.copyWithin(0, length, held);
+    held -= length;
+    offset += length;
+  };
   for (;;) {
     const length = readSync(
       fd,
@@ -85,29 +90,22 @@ function readLines(
       overlong = false;
       start = end + 1;
     }
+    held = bytes.length;
     if (length === 0 || offset + bytes.length === size) {
-      const rest = bytes.subarray(overlong ? bytes.length : start);
       // A last line without its line end counts once it is whole.
-      if (rest.length === 0 || !parseRecord(rest.toString()))
-        return { offset: offset + bytes.length - rest.length, rest };
-      readLine(reader, bytes, start, bytes.length, offset);
-      return { offset: offset + bytes.length, rest: bytes.subarray(0, 0) };
+      const isWhole = !overlong && start < bytes.length && parseRecord(bytes.toString('utf8', start)) !== undefined;
+      if (isWhole) readLine(reader, bytes, start, bytes.length, offset);
+      pass(isWhole || overlong ? bytes.length : start);
+      return { offset, rest: buffer.subarray(0, held) };
     }
-    if (start > 0 && offset + start - from >= maxBytes) return { offset: offset + start, rest: bytes.subarray(0, 0) };
-    held = bytes.length - start;
-    if (overlong || held >= maxLineBytes - 3) {
-      if (!overlong) skipLine(reader, bytes.subarray(start));
-      [overlong, start, held] = [true, bytes.length, 0];
+    if (start > 0 && offset + start - from >= maxBytes) {
+      pass(start);
+      return { offset, rest: buffer.subarray(0, 0) };
     }
-    if (start > 0) buffer.copyWithin(0, start, bytes.length);
-    offset += start;
+    if (!overlong && held - start >= maxLineBytes - 3) {
+      skipLine(reader, bytes.subarray(start));
+      overlong = true;
+    }
+    pass(overlong ? held : start);
   }
-}
-
-function fingerprintOf(fd: number, offset: number): number {
-  const length = Math.min(offset, 512);
-  const sample = Buffer.alloc(2 * length);
-  readSync(fd, sample, 0, length, 0);
-  readSync(fd, sample, length, length, offset - length);
-  return hashText(sample.toString('latin1'));
 }
