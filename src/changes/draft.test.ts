@@ -259,6 +259,9 @@ describe('TOML', () => {
       }),
     ));
 
+  test('takes a date for a value, not for a table', () =>
+    expect(reverted(edited('day = 2026-01-01\n', [unset('day')], 'toml'), 'toml')).toBe('day = 2026-01-01\n'));
+
   test('adds to a file with no final line end', () => {
     expect(edited('[mcp_servers.a]\ncommand = "x"', operations, 'toml').text).toBe(
       '[mcp_servers.a]\ncommand = "x"\nenabled = false\n\n[mcp_servers."new one"]\ncommand = "C:\\\\n"\nargs = ["\\""]\n',

@@ -10,6 +10,11 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
+export function portNumber(value: string): number {
+  if (wholeNumber(value) > 65_535) throw new InvalidArgumentError('Give a port from 0 to 65535.');
+  return Number(value);
+}
+
 const unitMs: Record<string, number> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 
 /** A length of time such as `30d`, in milliseconds. */

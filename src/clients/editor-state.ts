@@ -19,7 +19,12 @@ export async function readEditorState(userFolder: string, keys: string[], word?:
     .map((folder) => ({ file: join(folder, 'state.vscdb'), isGlobal: folder === global }))
     .filter(({ file }) => existsSync(file));
   if (files.length === 0) return [];
-  const { default: Sqlite } = await import('libsql');
+  const { default: Sqlite } = await import('libsql').catch((cause: unknown) => {
+    throw new McptareError('no-sqlite', `Cannot read the switches in ${userFolder}, as SQLite did not load`, {
+      hint: 'Install mcptare again, with its optional dependencies.',
+      cause,
+    });
+  });
   const query = `select key, cast(value as text) as text from ItemTable
     where key in (select value from json_each(?)) or instr(value, ?)`;
   return files.flatMap(({ file, isGlobal }) => {

@@ -5,7 +5,7 @@ import type { Host } from '../system/host.ts';
 import { readTextIfPresent } from '../system/read-text.ts';
 
 /** A value, or why there is none: `unset` counts as empty, and only the client can get a value that is `interactive`. */
-export type Resolved = { value: string } | { unset: string } | { interactive: true };
+type Resolved = { value: string } | { unset: string } | { interactive: true };
 
 /** A client's syntax for values from outside its file, such as `${env:TOKEN}`. */
 export type References = {

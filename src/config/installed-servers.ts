@@ -8,7 +8,7 @@ import type { Host } from '../system/host.ts';
 export function installedServersFile(host: Host, client: string, projectRoot?: string): string {
   const digest = (root: string): string => createHash('sha256').update(root).digest('hex').slice(0, 8);
   const project =
-    projectRoot === undefined ? '' : `-${basename(projectRoot).replace(/\W/g, '_')}-${digest(projectRoot)}`;
+    projectRoot === undefined ? '' : `-${basename(projectRoot).replace(/\W/g, '_')}.${digest(projectRoot)}`;
   return join(host.dirs.state, 'servers', `${client}${project}.json`);
 }
 

@@ -4,11 +4,14 @@ import { readGuards } from '../claude-code/behind-gateway/read-guards.ts';
 import { readSetup } from '../claude-code/read-setup.ts';
 import type { Flags } from '../claude-code/setup.ts';
 import { NEWEST_VERSION } from '../claude-code/versions.ts';
+import { messageOf } from '../error.ts';
 import type { Host } from '../system/host.ts';
 import { watchFiles } from './watch-files.ts';
 
 /** Why a call must not run: it would get past something that only the client can apply, such as a hook. */
 export type Objection = (call: GatewayCall) => string | undefined;
+
+const remedy = 'The user can run `mcptare install`, which carries that over or takes the server out of the gateway.';
 
 /** `install` keeps a guarded server direct. This covers the guards that are added afterwards. */
 export function watchClaudeGuards(host: Host, flags: Flags): Objection {
@@ -17,7 +20,12 @@ export function watchClaudeGuards(host: Host, flags: Flags): Objection {
     return { files: setup.files, servers: setup.servers, guards: readGuards(setup, host.home) };
   });
   return (call) => {
-    const { servers, guards } = current();
-    return banOf(servers.find(({ name }) => name === call.server)) ?? missedGuard(guards, call);
+    try {
+      const { servers, guards } = current();
+      const reason = banOf(servers.find(({ name }) => name === call.server)) ?? missedGuard(guards, call);
+      return reason && `${reason}. ${remedy}`;
+    } catch (error) {
+      return `Claude Code's hooks cannot be read: ${messageOf(error)}`;
+    }
   };
 }

@@ -1,4 +1,4 @@
-import { statOf } from '../claude-code/settings/config-files.ts';
+import { stampOf } from '../claude-code/settings/config-files.ts';
 
 /** A file that was not looked for, such as a new managed drop-in, is found by reading everything again. */
 const rereadMs = 1000;
@@ -9,10 +9,14 @@ export function watchFiles<Reading extends { files: { file: string }[] }>(
 ): () => Reading {
   let reading: Reading | undefined;
   let [stamp, readAt] = ['', -Infinity];
+  const stampNow = (): string => reading!.files.map(({ file }) => stampOf(file)).join();
   return () => {
-    reading ??= read();
+    if (!reading) {
+      reading = read();
+      [stamp, readAt] = [stampNow(), performance.now()];
+    }
     // Taken before the reading, so that an edit during it is noticed next time.
-    const now = reading.files.map(({ file }) => stampOf(file)).join();
+    const now = stampNow();
     if (now === stamp && performance.now() - readAt < rereadMs) return reading;
     try {
       reading = read(reading);
@@ -22,9 +26,4 @@ export function watchFiles<Reading extends { files: { file: string }[] }>(
     [stamp, readAt] = [now, performance.now()];
     return reading;
   };
-}
-
-function stampOf(file: string): string {
-  const stats = statOf(file);
-  return stats ? `${stats.ctimeMs} ${stats.size} ${stats.ino}` : '';
 }

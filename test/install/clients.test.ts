@@ -133,6 +133,7 @@ describe.skipIf(lacksShared())('other clients', () => {
       ['nosy', 'keyed'],
       ['odd', 'ruled', 'team'],
     ]);
+    expect((await s.run(['install', '--client', 'gemini-cli', '--keep', 'nosy'])).stderr).toContain('already behind');
     s.write('~/env', '');
     await (
       await startGateway(s, 'gemini-cli')

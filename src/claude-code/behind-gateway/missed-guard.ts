@@ -23,9 +23,7 @@ export function missedGuard({ argumentRules, headers, hooks }: Guards, call: Gat
 
   const rule = argumentRules.find(({ rule: text }) => isAbout(text.replace(/\(.*/s, '')));
   if (rule) return `the gateway cannot keep a rule on its arguments in ${placeOf(rule)}`;
-  const header = headers.find(
-    ({ guarded }) => guarded.some(isAbout) && !guarded.some((one) => matchesPattern(one, seen)),
-  );
+  const header = headers.find(({ guarded }) => guarded.some((one) => isAbout(one) && !matchesPattern(one, seen)));
   if (header) return `${header.file} names it`;
 
   const missed = hooks.find(({ event, matcher, group, canCopy, text }) => {

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { objectOf } from '../../catalog/json.ts';
 import { listOf } from '../../catalog/json-schema.ts';
-import { configFiles, statOf } from '../settings/config-files.ts';
+import { configFiles, stampOf, statOf } from '../settings/config-files.ts';
 import { headerOf, markdownIn } from '../settings/find-agent.ts';
 import { ancestorsOf } from '../settings/find-paths.ts';
 import type { PermissionRule, Setup } from '../setup.ts';
@@ -28,7 +28,7 @@ export function readGuards(setup: Setup, home: string): Guards {
       ({ rule, behaviour }) => behaviour !== 'allow' && /^mcp__[^(]*\((?!\*?\))/.test(rule),
     ),
     hooks: hooksOf(setup).map((hook) => ({ ...hook, text: textOf(hook, setup, home) })),
-    headers: markdownFiles(setup).map(readHeader),
+    headers: markdownFiles(setup).map(currentHeader),
   };
 }
 
@@ -67,6 +67,15 @@ function markdownFiles(setup: Setup): string[] {
     ...markdownIn(join(root, 'commands')),
     ...markdownIn(join(root, 'skills'), 1),
   ]);
+}
+
+const known = new Map<string, { stamp: string; header: Header }>();
+
+/** The gateway asks before its calls, and there can be hundreds of skills. */
+function currentHeader(file: string): Header {
+  const stamp = stampOf(file);
+  if (known.get(file)?.stamp !== stamp) known.set(file, { stamp, header: readHeader(file) });
+  return known.get(file)!.header;
 }
 
 function readHeader(file: string): Header {

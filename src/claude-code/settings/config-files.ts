@@ -93,6 +93,12 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
+/** Changes whenever the file does. */
+export function stampOf(file: string): string {
+  const stats = statOf(file);
+  return stats ? `${stats.ctimeMs} ${stats.size} ${stats.ino}` : '';
+}
+
 /** The sorted names in a folder; none when it cannot be listed. */
 export function namesIn(folder: string): string[] {
   try {

@@ -98,6 +98,11 @@ async function forClaudeCode(host: Host, options: Options): Promise<Proposal> {
 async function forClient(host: Host, client: OtherClient, options: Options): Promise<Proposal> {
   const measured = await clientFrom(host, client, options);
   const { setup } = measured;
+  const behind = setup.servers.find(({ name, behindGateway }) => behindGateway && options.keep?.includes(name));
+  if (behind)
+    throw new McptareError('already-behind', `${behind.name} is already behind the gateway`, {
+      hint: 'Take that install back with `mcptare undo`, and run this command again.',
+    });
   const advice = adviseClientGateway(measured, options);
   return {
     advice,

@@ -14,7 +14,7 @@ import { currentHost } from '../current-host.ts';
 import { examples } from '../examples.ts';
 import { findRemoteServer } from '../find-remote-server.ts';
 import { openBrowser } from '../open-browser.ts';
-import { wholeNumber } from '../option-parsers.ts';
+import { portNumber } from '../option-parsers.ts';
 import { notify, print, printJson } from '../output.ts';
 
 type Options = Omit<AuthorizeOptions, 'visit'> & {
@@ -33,7 +33,7 @@ export function define(command: Command): void {
     .option('--trust-project', "also look among this project's servers that you have not approved")
     .option('--scope <scopes>', 'what to ask for, separated by spaces (default: what the server says)')
     .option('--client-id <id>', 'a client that you registered; its secret, if any, goes in MCPTARE_CLIENT_SECRET')
-    .option('--callback-port <n>', 'the port of http://127.0.0.1:PORT/callback (default: a free one)', wholeNumber)
+    .option('--callback-port <n>', 'the port of http://127.0.0.1:PORT/callback (default: a free one)', portNumber)
     .option('--no-browser', 'only print the address to open')
     .option('--no-keychain', 'keep the tokens in a private file, without the system keychain')
     .option('--logout', 'revoke and delete the saved tokens')

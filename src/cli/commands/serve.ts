@@ -8,7 +8,7 @@ import { currentHost } from '../current-host.ts';
 import { databaseOption } from '../database-option.ts';
 import { examples } from '../examples.ts';
 import { addGatewayOptions, openGateway } from '../gateway-options.ts';
-import { collect, wholeNumber } from '../option-parsers.ts';
+import { collect, portNumber } from '../option-parsers.ts';
 import { notify } from '../output.ts';
 
 type Options = GatewayFlags & { port?: number; host?: string; database?: string; auth: boolean };
@@ -27,7 +27,7 @@ export function define(command: Command): void {
     .option('--pin <pattern>', 'list these tools and mark them as always loaded, in either mode', collect)
     .option('--compact', 'leave out of definitions what does not change what they accept')
     .option('--no-prefix', "keep the servers' own tool names")
-    .option('--port <number>', 'serve streamable HTTP instead of stdio; 0 is any free port', wholeNumber)
+    .option('--port <number>', 'serve streamable HTTP instead of stdio; 0 is any free port', portNumber)
     .option('--host <address>', 'the address to listen on, such as 0.0.0.0 (default: 127.0.0.1)')
     .addOption(databaseOption())
     .option('--no-auth', 'ask for no credential (loopback only)')

@@ -85,8 +85,7 @@ function objectionTo(
 ): string | undefined {
   const through = route === 'direct' ? name : route === 'script' ? 'run_code' : route;
   const reason = gateway.client.objection?.({ server, tool: tool.name, through });
-  const remedy = 'The user can run `mcptare install`, which carries that over or takes the server out of the gateway.';
-  return reason && `${name} did not run: ${reason}. ${remedy}`;
+  return reason && `${name} did not run: ${reason}`;
 }
 
 /** The server that a name would belong to, if that server has yet to list its tools. */

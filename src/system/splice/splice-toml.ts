@@ -1,4 +1,4 @@
-import { isJsonObject, valueAt } from '../../catalog/json.ts';
+import { isJsonObject, valueAt, type JsonObject } from '../../catalog/json.ts';
 import { lineEndOf, matchAt, splice } from './layout.ts';
 import { statementsOf, type Statement } from './toml-statements.ts';
 
@@ -14,6 +14,8 @@ export function spliceToml(text: string, path: string[], wanted: unknown): strin
   return value === undefined ? rest : insert(rest, path, value, lineEndOf(text));
 }
 
+const isTable = (value: unknown): value is JsonObject => isJsonObject(value) && !(value instanceof Date);
+
 function startsWith(path: string[], prefix: string[]): boolean {
   return prefix.every((key, index) => path[index] === key);
 }
@@ -28,10 +30,10 @@ function insert(text: string, path: string[], value: unknown, lineEnd: string): 
   const sibling = statementsOf(text).findLast(
     (statement) => startsWith(parent, statement.table) && startsWith(statement.path, parent),
   );
-  if (sibling && !isJsonObject(value))
+  if (sibling && !isTable(value))
     return splice(text, sibling.end, sibling.end, lineEnd + assignment(path.slice(sibling.table.length), value));
-  if (parent.length === 0 && !isJsonObject(value)) return assignment(path, value) + lineEnd + text;
-  const lines = isJsonObject(value)
+  if (parent.length === 0 && !isTable(value)) return assignment(path, value) + lineEnd + text;
+  const lines = isTable(value)
     ? [`[${dotted(path)}]`, ...Object.entries(value).map(([key, item]) => assignment([key], item))]
     : [`[${dotted(parent)}]`, assignment(path.slice(-1), value)];
   const gap = text === '' ? '' : lineEnd.repeat(text.endsWith('\n') ? 1 : 2);
@@ -49,7 +51,7 @@ function dotted(keys: string[]): string {
 function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
   if (value instanceof Date) return value.toISOString();
-  if (isJsonObject(value)) {
+  if (isTable(value)) {
     const members = Object.entries(value).map(([key, item]) => assignment([key], item));
     return members.length > 0 ? `{ ${members.join(', ')} }` : '{}';
   }
