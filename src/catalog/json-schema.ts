@@ -63,3 +63,12 @@ function percentDecoded(step: string): string {
     return step;
   }
 }
+
+/** The schemas, and all that they refer to or combine. */
+export function schemaBranches(schemas: unknown[], root: unknown): JsonObject[] {
+  const found = new Set(schemas.filter(isJsonObject));
+  for (const { $ref, anyOf, oneOf, allOf } of found)
+    for (const branch of [resolveRef(root, $ref), ...[anyOf, oneOf, allOf].flatMap(listOf)])
+      if (isJsonObject(branch)) found.add(branch);
+  return [...found];
+}

@@ -10,15 +10,29 @@ export function installLibrary(bridge: Bridge): void {
     return Array.isArray(value) ? value.map(clone) : Object.fromEntries(clone(Object.entries(value)) as []);
   }
 
+  /** Read-only: it has no `set`, so that a script cannot believe that it changed a URL. */
+  function queryOf(given: string | Iterable<unknown[]> | object = ''): object {
+    const listed = (): unknown[][] => (Symbol.iterator in Object(given) ? [...(given as [])] : Object.entries(given));
+    const pairs: string[][] =
+      typeof given === 'string' ? JSON.parse(bridge.parseQuery(given)) : listed().map((pair) => pair.map(String));
+    const getAll = (name: string): string[] => pairs.flatMap(([key, value]) => (key === name ? value! : []));
+    return {
+      getAll,
+      get: (name: string) => getAll(name)[0] ?? null,
+      has: (name: string) => getAll(name).length > 0,
+      entries: () => pairs.values(),
+      [Symbol.iterator]: () => pairs.values(),
+      toString: () => bridge.writeQuery(JSON.stringify(pairs)),
+    };
+  }
+
   Object.assign(globalThis, {
     structuredClone: clone,
+    URLSearchParams: queryOf,
     URL: function (text: unknown, base: unknown = '') {
-      const { query, ...parts } = JSON.parse(bridge.url(String(text), String(base)));
-      return Object.freeze({
-        ...parts,
-        searchParams: Object.assign(new Map(query), { set: undefined, delete: undefined }),
-        toString: () => parts.href,
-      });
+      const parts = JSON.parse(bridge.url(String(text), String(base)));
+      const href = (): string => parts.href;
+      return Object.freeze({ ...parts, searchParams: queryOf(parts.search), toString: href, toJSON: href });
     },
     TextEncoder: class {
       encode(text = ''): Uint8Array {

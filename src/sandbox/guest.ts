@@ -5,13 +5,16 @@ export type Bridge = {
   clearTimer(id: number): void;
   log(text: string): void;
   url(text: string, base: string): string;
+  parseQuery(text: string): string;
+  writeQuery(json: string): string;
   localized(method: string, json: string): string;
   returned(text: string, isJson: number): void;
   threw(message: string, stack: string, requestId: number): void;
 };
 
 export type Guest = {
-  run(script: () => Promise<unknown>): void;
+  /** `names` is JSON: the words of the script that may be a tool's full name. */
+  run(script: () => Promise<unknown>, names: string): void;
   settle(id: number, ok: number, text: string): void;
 };
 
@@ -82,12 +85,28 @@ export function installGuest(bridge: Bridge): Guest {
     clearTimeout: (id: number) => bridge.clearTimer(Number(id)),
   });
 
-  async function run(script: () => Promise<unknown>): Promise<void> {
+  /** A missing `await` in the value would lose results, and a retry would repeat the calls. */
+  async function jsonOf(value: unknown): Promise<string> {
+    const results = new Map<unknown, unknown>();
+    for (;;) {
+      const pending: Promise<unknown>[] = [];
+      const json = JSON.stringify(value, (key, item: unknown) => {
+        if (item instanceof Promise && !results.has(item)) return void pending.push(item);
+        return plain(key, item instanceof Promise ? results.get(item) : item);
+      });
+      if (pending.length === 0) return json ?? '';
+      await Promise.all(pending.map(async (promise) => results.set(promise, await promise)));
+    }
+  }
+
+  async function run(script: () => Promise<unknown>, names: string): Promise<void> {
+    // A signature reads `server__tool(args)`, and some models write just that.
+    for (const name of JSON.parse(names) as string[]) Object.assign(globalThis, { [name]: namespace(['tools', name]) });
     try {
       let value = await script();
       if (typeof value === 'function') value = await value(tools);
       if (typeof value === 'string') bridge.returned(value, 0);
-      else bridge.returned(JSON.stringify(value, plain) ?? '', 1);
+      else bridge.returned(await jsonOf(value), 1);
     } catch (error) {
       const requestId = failedRequests.get(error as object) ?? 0;
       const { message, stack } = Object(error) as Partial<Error>;

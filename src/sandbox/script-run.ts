@@ -143,7 +143,8 @@ export async function createScriptRun(
     start(source) {
       try {
         const code = prepareScript(source);
-        step(() => enter('run', vm.evalCode(code, 'script')));
+        const names = code.match(/\b\w+(?=\()/g)?.filter((name) => /[^_]__[^_]/.test(name)) ?? [];
+        step(() => enter('run', vm.evalCode(code, 'script'), vm.newString(JSON.stringify(names))));
       } catch (error) {
         const message = `SyntaxError: ${messageOf(error).replace(/ \(\d+:\d+\)$/, '')}`;
         end({ fault: { message, line: (error as { loc?: { line: number } }).loc?.line } });

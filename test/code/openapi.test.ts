@@ -90,6 +90,23 @@ it('gives a script a JSON number as a number, and a file as base64', async () =>
   expect((await execWith({ baseUrl: api.url })(script)).stdout).toBe('[6,"%PDF"]\n');
 });
 
+it('masks a credential in a file, and reads text in its declared charset', async () => {
+  const api = await loopback(({ url, headers }, response) =>
+    url === '/echo'
+      ? response.writeHead(200, { 'content-type': 'application/octet-stream' }).end(headers['x-api-key'])
+      : response.writeHead(200, { 'content-type': 'text/csv; charset=ISO-8859-1' }).end(Buffer.from('café', 'latin1')),
+  );
+  const script = '[atob((await tools.shop.echo()).resource.blob), await tools.shop.go()]';
+  expect((await execWith({ baseUrl: api.url })(script)).stdout).toBe('["[redacted]","café"]\n');
+});
+
+it('does not encode a body twice', async () => {
+  const api = await loopback(shop);
+  const script = `tools.shop.createOrder({ body: '{"id": 9007199254740993}' })`;
+  await execWith({ baseUrl: api.url })(script, '--approve', '*');
+  expect(api.requests).toMatchObject([{ body: '{"id":9007199254740993}' }]);
+});
+
 it('reads Swagger 2, and reads a file again once it is edited', async () => {
   const api = await loopback((_, response) => response.writeHead(204).end());
   const parameters = [

@@ -86,6 +86,7 @@ await Promise.all([${t}.save_slowly(), ${t}.get_failure()]);`;
   expect(await run(`${t}.list_tickets({})`)).toMatch(/count is required[^]*No call ran/);
   expect(await run(`${t}.listTickets()`)).toContain('Near matches: my-tracker__list-tickets');
   expect(await run(`${t}.get_texts('a')`)).toContain('one object of named arguments');
+  expect(await run('Buffer.from("a")')).toMatch(/Buffer is not defined\nA script has .*atob/);
   expect(await run(' ')).toContain('needs "code"');
   const flood = await run(`for (let n = 0; ; n++) await ${t}.create_ticket({ title: "Ticket " + n })`);
   expect(flood).toMatch(/^Stopped: a script may make 250 calls\n250 writes[^]*The last: .*Ticket 249/);

@@ -44,6 +44,9 @@ describe('scripts as models write them', () => {
     'await new Promise((done) => setTimeout(done, 5)); setTimeout(() => {}, 1e9); return structuredClone({ n: 1 })',
     'return { n: Number(new URL("https://example.test/x?page=1").searchParams.get("page")) }',
     'return new Map([["n", 1]])',
+    'return await a__b({ n: 1 })',
+    'function a__b() { return { n: 1 } }\nreturn a__b()',
+    'return { n: tools.a.b({ m: 1 }).then(({ m }) => m) }',
   ])('%j', async (source) => expect(await valueOf(source)).toEqual({ n: 1 }));
 
   it.each([
@@ -51,7 +54,15 @@ describe('scripts as models write them', () => {
     '[(1234.5).toLocaleString("de"), (2).toLocaleString("en", { style: "currency", currency: "USD" }), NaN.toLocaleString()]',
     '[new Date(0).toLocaleString("en-GB", { timeZone: "Asia/Tokyo" }), new Date(NaN).toLocaleDateString()]',
     '[[...new TextEncoder().encode("é日😀")], new TextDecoder().decode(Uint8Array.from(atob("w6k="), (c) => c.charCodeAt(0)))]',
+    '((q) => [q.get("a"), q.get("z"), q.getAll("a"), q.has("b"), [...q], `${q}`])(new URL("x:/?a=1&a=2&b=c+d").searchParams)',
+    '[String(new URLSearchParams({ a: "b c&", n: 1 })), String(new URLSearchParams([["a", "é"]])), new URLSearchParams("?p=2").get("p")]',
   ])('agrees with Node on %s', async (source) => expect(await valueOf(source)).toEqual(runInThisContext(source)));
+
+  it('awaits promises inside the value, and fails when one does', async () => {
+    const source = 'return [1, 2].map(async (n) => ({ got: tools.a.b({ n }) }))';
+    expect(await valueOf(source)).toEqual([{ got: { n: 1 } }, { got: { n: 2 } }]);
+    expect((await run('return [tools.a.b(), tools.a.fail()]')).fault).toMatchObject({ message: 'it broke', line: 1 });
+  });
 
   it('keeps console output, and has no value without a return', async () => {
     expect(await run('console.log("a", { b: [1n] }, new Error("c")); console.error(null)')).toEqual({

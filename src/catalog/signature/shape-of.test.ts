@@ -15,6 +15,7 @@ it.each([
     ],
     '{id: number, due: null|string, tags?: unknown[]}[]',
   ],
+  [['{"a": 1}', 'plain'], '(string /* JSON: {a: number} */|string)[]'],
   [{ result: '[{"sha256": "ab"}]' }, '{result: string /* JSON: {sha256: string}[] */}'],
   [{ 'ada@example.test': 1, '2026-01-01': 2, U04QX1Z9: 3 }, '{[key: string]: number}'],
   [{ ada: { login: 'ada' } }, '{[key: string]: {login: string}}'],

@@ -54,8 +54,11 @@ export function shapeOf(result: unknown, args?: unknown): Shape {
 export function mergeShapes(shapes: readonly (Shape | undefined)[]): Shape | undefined {
   if (shapes.length === 1) return shapes[0];
   const byType = new Map<unknown, Shape[]>();
-  for (const shape of shapes.flatMap((one) => one?.anyOf ?? one ?? []))
-    byType.set(shape.type, [...(byType.get(shape.type) ?? []), shape]);
+  for (const shape of shapes.flatMap((one) => one?.anyOf ?? one ?? [])) {
+    // Text that held JSON only sometimes must not pass for text that always does.
+    const kind = shape.contentSchema ? 'json' : shape.type;
+    byType.set(kind, [...(byType.get(kind) ?? []), shape]);
+  }
   if (byType.has(undefined)) return {};
   const merged = [...byType.values()].map(mergeAlike);
   return merged.length > 1 ? { anyOf: merged } : merged[0];

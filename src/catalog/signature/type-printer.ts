@@ -1,4 +1,12 @@
-import { listOf, maxSchemaDepth, pointerOf, propertiesOf, resolveRef, visitReachable } from '../json-schema.ts';
+import {
+  listOf,
+  maxSchemaDepth,
+  pointerOf,
+  propertiesOf,
+  resolveRef,
+  schemaBranches,
+  visitReachable,
+} from '../json-schema.ts';
 import { isJsonObject, type JsonObject } from '../json.ts';
 import { isIdentifier, literal, propertyKey } from './identifier.ts';
 import { commentText, noteOf } from './notes.ts';
@@ -176,11 +184,8 @@ function countUses(root: JsonObject): Map<unknown, number> {
 
 /** Whether a schema is one of its own alternatives, as in `A = A | string`, which TypeScript refuses. */
 function isOwnBranch(root: unknown, schema: JsonObject): boolean {
-  const branchesOf = (node: JsonObject): JsonObject[] =>
-    [resolveRef(root, node.$ref), node.anyOf, node.oneOf, node.allOf].flat().filter(isJsonObject);
-  const found = new Set(branchesOf(schema));
-  for (const node of found) for (const branch of branchesOf(node)) found.add(branch);
-  return found.has(schema);
+  const branches = [resolveRef(root, schema.$ref), schema.anyOf, schema.oneOf, schema.allOf].flat();
+  return schemaBranches(branches, root).includes(schema);
 }
 
 function union(types: Printed[]): Printed {

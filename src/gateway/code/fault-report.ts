@@ -8,6 +8,9 @@ import type { ToolView } from './tool-view.ts';
 
 const states = { done: 'done', failed: 'failed', refused: 'refused', unfinished: 'cancelled, and may have run' };
 
+const globalsNote =
+  'A script has tools.server.tool(args), search, stored, console, setTimeout, URL, atob and TextDecoder, and none of Node.';
+
 /** All that a retry needs: where it failed, how the tools are called, and what must not be done twice. */
 export function faultReport(
   fault: ScriptFault,
@@ -26,6 +29,7 @@ export function faultReport(
       : calls;
   return [
     `${fault.line ? `Line ${fault.line}${code ? ` \`${code}\`` : ''}: ` : ''}${culprit ? `${culprit.label}: ` : ''}${message}`,
+    /^ReferenceError: .* is not defined$/.test(message) && globalsNote,
     signaturesOf(suspects, view, tokens * 0.25),
     callsReport(calls, tokens * 0.35),
   ]

@@ -1,5 +1,5 @@
-import { listOf, propertiesOf, resolveRef } from '../../catalog/json-schema.ts';
-import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import { propertiesOf, schemaBranches } from '../../catalog/json-schema.ts';
+import { isJsonObject } from '../../catalog/json.ts';
 import type { JsonSchema } from '../../catalog/tool.ts';
 import { McptareError } from '../../error.ts';
 import { parseExact } from '../../upstream/protocol/exact-json.ts';
@@ -14,7 +14,7 @@ export function scriptArguments(json: string, root: JsonSchema = {}): unknown {
 }
 
 function write(value: unknown, given: unknown[], root: JsonSchema): string {
-  const schemas = withBranches(given, root);
+  const schemas = schemaBranches(given, root);
   if (Array.isArray(value)) {
     const items = schemas.map((schema) => schema.items);
     return `[${value.map((item) => write(item, items, root)).join()}]`;
@@ -29,12 +29,4 @@ function write(value: unknown, given: unknown[], root: JsonSchema): string {
   const types = schemas.flatMap((schema) => schema.type);
   const wantsNumber = (types.includes('integer') || types.includes('number')) && !types.includes('string');
   return wantsNumber && typeof value === 'string' && /^-?[1-9]\d{15,}$/.test(value) ? value : JSON.stringify(value);
-}
-
-function withBranches(schemas: unknown[], root: JsonSchema): JsonObject[] {
-  const found = new Set(schemas.filter(isJsonObject));
-  for (const { $ref, anyOf, oneOf, allOf } of found)
-    for (const branch of [resolveRef(root, $ref), ...[anyOf, oneOf, allOf].flatMap(listOf)])
-      if (isJsonObject(branch)) found.add(branch);
-  return [...found];
 }

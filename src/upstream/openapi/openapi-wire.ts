@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import { objectOf, type JsonObject } from '../../catalog/json.ts';
 import type { OpenApiServer } from '../../catalog/server-config.ts';
 import { codeOf, McptareError, messageOf } from '../../error.ts';
 import type { Host } from '../../system/host.ts';
@@ -12,6 +12,7 @@ import { isWebAddress, loadApi } from './load-api.ts';
 import type { Operation } from './operation.ts';
 import { sendRequest } from './send-request.ts';
 import { toolResultOf } from './tool-result-of.ts';
+import { withJsonParsed } from './with-json-parsed.ts';
 
 /** An OpenAPI document as an MCP server inside this process, so that it is listed, cached and called like any other. */
 export async function openOpenApiWire(
@@ -26,18 +27,19 @@ export async function openOpenApiWire(
   closing.listen(() => loading.abort());
   const api = await loadApi(host, config, loading.signal).catch((error: unknown) => Promise.reject(faultOf(error)));
   baseOf(config, api.operations[0]!.operation);
-  const operations = new Map<unknown, Operation>(api.operations.map(({ tool, operation }) => [tool.name, operation]));
+  const operations = new Map(api.operations.map((entry) => [entry.tool.name, entry]));
   const scrub = scrubber(config);
   const inFlight = new Map<RequestId, AbortController>();
 
   async function call(params: JsonObject, signal: AbortSignal): Promise<Reply> {
-    const operation = operations.get(params.name);
-    if (!operation) return failure('invalidParams', 'The document no longer has this operation.');
-    const args = isJsonObject(params.arguments) ? params.arguments : {};
+    const entry = operations.get(String(params.name));
+    if (!entry) return failure('invalidParams', 'The document no longer has this operation.');
+    const { operation, tool } = entry;
+    const args = objectOf(params.arguments);
     const base = baseOf(config, operation);
     let request;
     try {
-      request = buildRequest(operation, base, args);
+      request = buildRequest(operation, base, withJsonParsed(args, tool.inputSchema));
     } catch (error) {
       return { result: { content: [{ type: 'text', text: messageOf(error) }], isError: true } };
     }

@@ -1,5 +1,5 @@
 import { listOf } from '../../catalog/json-schema.ts';
-import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
+import { isJsonObject, objectOf } from '../../catalog/json.ts';
 import { resultSchemaKey } from '../../catalog/result-schema.ts';
 import { withoutLinks } from '../../catalog/signature/notes.ts';
 import type { Tool } from '../../catalog/tool.ts';
@@ -93,10 +93,6 @@ function serverOf({ document, item, spec }: OperationSource): string {
     const value = objectOf(variables[name]).default;
     return typeof value === 'string' || typeof value === 'number' ? String(value) : whole;
   });
-}
-
-function objectOf(value: unknown): JsonObject {
-  return isJsonObject(value) ? value : {};
 }
 
 function textOf(value: unknown): string | undefined {

@@ -12,13 +12,17 @@ export async function toolResultOf(
   withHeaders: boolean,
   scrub: (text: string) => string,
 ): Promise<JsonObject> {
-  const mimeType = response.headers.get('content-type')?.split(';')[0]?.trim() ?? '';
+  const contentType = response.headers.get('content-type') ?? '';
+  const mimeType = contentType.split(';')[0]!.trim();
   const bytes = Buffer.from(await response.arrayBuffer());
   const status = `HTTP ${response.status}`;
   const text = (value: string): JsonObject => ({ type: 'text', text: scrub(value) });
-  if (response.ok && bytes.length > 0 && !textual.test(mimeType)) return { content: [binaryBlock(bytes, mimeType)] };
+  if (response.ok && bytes.length > 0 && !textual.test(mimeType))
+    return { content: [binaryBlock(Buffer.from(scrub(bytes.toString('latin1')), 'latin1'), mimeType)] };
 
-  const body = scrub(new TextDecoder().decode(bytes));
+  // JSON is UTF-8, whatever its header says.
+  const charset = isJsonType(mimeType) ? undefined : /charset="?([\w-]+)/i.exec(contentType)?.[1];
+  const body = scrub(new TextDecoder(charset).decode(bytes));
   if (!response.ok) {
     const location = response.headers.get('location');
     const wait = response.headers.get('retry-after');
