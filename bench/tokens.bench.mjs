@@ -7,26 +7,42 @@ const published = { small: 58, medium: 84.5, large: 92.8 };
 export async function measure() {
   const rows = [];
   for (const [name, servers] of Object.entries(stacks)) {
-    const { report } = await runStack(servers);
+    const { advice, report } = await runStack(servers);
     const mean = (arm) => geometricMean(figures(report, arm, 'tokens'));
-    const peer = { name: 'Tool Search', value: mean('native') };
-    const worst = Math.max(...['recommended', 'first use'].flatMap((arm) => ratios(report, arm, 'native')));
-    const saved = 100 * (1 - mean('recommended') / mean('loaded'));
-    const isLarge = name === 'large';
+    const saved = (arm) => 100 * (1 - mean(arm) / mean('loaded'));
+    const beside = (what, value, { base = 'native', target } = {}) =>
+      row(what, value, 'tokens', { peer: { name: base.replace('native', 'Tool Search'), value: mean(base) }, target });
+    const bifrost = { name: 'Bifrost, published', value: published[name] };
+    // Where no gateway is recommended, the recommended setup is Tool Search itself.
+    const [recommended, firstUse] = advice.pays ? ['shapes learned', 'first use'] : ['native', 'native'];
+    const worst = Math.max(...[recommended, firstUse].flatMap((arm) => ratios(report, arm, 'native')));
     rows.push(
-      row(`Five tasks, ${name} stack`, mean('recommended'), 'tokens', {
-        peer,
-        target: isLarge ? { ofPeer: 0.5 } : undefined,
+      beside(`Five tasks, ${name} stack, ${advice.pays ? 'result shapes learned' : 'no gateway'}`, mean(recommended), {
+        target: name === 'large' ? { ofPeer: 0.5 } : undefined,
       }),
-      ...(isLarge ? ['shapes only', 'first use', 'trimmed'] : []).map((arm) =>
-        row(`The same, ${arm}`, mean(arm), 'tokens', { peer }),
-      ),
-      row(`Its worst task against Tool Search, first use included`, 100 * worst, '%', { target: { atMost: 105 } }),
-      row('Saved against everything loaded', saved, '%', {
-        peer: { name: 'Bifrost, published', value: published[name] },
+      row('Its worst task against Tool Search, first use included', 100 * worst, '%', { target: { atMost: 105 } }),
+      row('Saved against everything loaded', saved(recommended), '%', {
+        peer: bifrost,
         target: { atLeast: published[name] },
       }),
+      ...(advice.pays ? [] : [beside('Apart: a gateway forced on, result shapes learned', mean('shapes learned'))]),
+      ...(name === 'large'
+        ? [
+            beside('Apart: the first use', mean('first use')),
+            beside("Apart: these tasks' own tools familiar", mean('familiar')),
+            beside('Apart: only other tools familiar (derived)', withOthersFamiliar(report)),
+            beside('Apart: built-in tools trimmed on both sides', mean('trimmed'), { base: 'native trimmed' }),
+          ]
+        : []),
     );
   }
   return rows;
+}
+
+/** Signatures of tools that a task does not use add their size to each of its requests, and spare it nothing. */
+function withOthersFamiliar(report) {
+  const size = (arm) => report.arms.find(({ name }) => name === arm).firstRequestTokens;
+  const added = size('familiar') - size('shapes learned');
+  const requests = figures(report, 'shapes learned', 'requests');
+  return geometricMean(figures(report, 'shapes learned', 'tokens').map((tokens, at) => tokens + added * requests[at]));
 }

@@ -8,7 +8,8 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
   const { advice, report } = await runStack(stacks[name]);
   const arms = report.arms.map((arm) => arm.name);
   const tools = report.servers.reduce((sum, server) => sum + server.tools, 0);
-  const recommended = advice.pays ? `${advice.mode} mode${advice.code ? ' with run_code' : ''}` : 'no gateway';
+  const gateway = `${advice.mode} mode${advice.code ? ' with run_code' : ''}`;
+  const recommended = advice.pays ? gateway : `no gateway, which is "native"; ${gateway} is forced on for comparison`;
   console.log(`\n### ${name}: ${tools} tools; \`install\` recommends ${recommended}\n`);
   line(['Input tokens (requests), money', ...arms]);
   line(['---', ...arms.map(() => '---:')]);

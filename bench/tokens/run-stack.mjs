@@ -13,7 +13,7 @@ export const stacks = {
 
 const unusedBuiltins = ['Workflow', 'ScheduleWakeup', 'ReportFindings', 'ListAgents'];
 
-/** Asks `install` what it would do with a stack, and runs the tasks under that and its rivals. */
+/** Asks `install` what it would do with a stack, and runs the tasks under that gateway, advised or not, and its rivals. */
 export async function runStack(servers) {
   const scratch = createScratch();
   try {
@@ -22,14 +22,18 @@ export async function runStack(servers) {
     });
     const advice = await scratch.json(['install', '--dry-run']);
     const { mode, code, pin } = advice;
-    const gateway = (more) => advice.pays && { mode, code, pin, servers: advice.servers, ...more };
+    const gateway = { mode, code, pin, servers: advice.servers };
+    // Familiar signatures would be learned from the very tasks that are scored, so they have an arm of their own.
+    const shapesLearned = { ...gateway, warm: true, script: { familiarTokens: 0 } };
+    const trimmed = { permissions: { deny: unusedBuiltins } };
     const arms = [
       { name: 'native' },
       { name: 'loaded', env: { ENABLE_TOOL_SEARCH: 'false' } },
-      { name: 'first use', gateway: gateway() },
-      { name: 'shapes only', gateway: gateway({ warm: true, script: { familiarTokens: 0 } }) },
-      { name: 'recommended', gateway: gateway({ warm: true }) },
-      { name: 'trimmed', gateway: gateway({ warm: true }), settings: { permissions: { deny: unusedBuiltins } } },
+      { name: 'first use', gateway },
+      { name: 'shapes learned', gateway: shapesLearned },
+      { name: 'familiar', gateway: { ...gateway, warm: true } },
+      { name: 'trimmed', gateway: shapesLearned, settings: trimmed },
+      { name: 'native trimmed', settings: trimmed },
     ];
     const { stdout, stderr } = await scratch.run([
       'experiment',

@@ -14,7 +14,7 @@ export function estimatingCounter(model: Model): Counter {
 
 /** Linear in the weights, which lets the fit read each feature by setting its weight to one. */
 export function weighRun(weights: Weights): Run {
-  return (text, start, end, kind, marks) => {
+  return ({ string: text }, start, end, kind, marks) => {
     const length = end - start;
     if (kind === digits) return Math.ceil(length / 3) * weights.digitGroup;
     if (kind === spaces) return Math.ceil(length / 16) * weights.spaceGroup;

@@ -15,33 +15,42 @@ function escaped(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
+type Open = { container: Record<string, unknown>; keys: string[] | undefined; length: number; done: number };
+
 /** JSON with sorted keys and a space after each separator. It keeps its own stack, so that no depth is too much. */
 function sortedJson(root: object): string {
-  let json = '';
-  // Text that is ready to append, or a container that is still to open; the last comes first.
-  const pending: (string | object)[] = [root];
-  const push = (value: unknown): number =>
-    pending.push(typeof value === 'object' && value !== null ? value : (JSON.stringify(value) ?? 'null'));
-  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    if (typeof next === 'string') json += next;
-    else if (Array.isArray(next)) {
-      json += '[';
-      pending.push(']');
-      for (let index = next.length - 1; index >= 0; index--) {
-        push(next[index]);
-        if (index > 0) pending.push(', ');
-      }
-    } else {
-      const fields = next as Record<string, unknown>;
-      const keys = Object.keys(fields).filter((key) => fields[key] !== undefined);
-      json += '{';
-      pending.push('}');
-      keys.sort();
-      for (let key = keys.pop(); key !== undefined; key = keys.pop()) {
-        push(fields[key]);
-        pending.push(`${keys.length > 0 ? ', ' : ''}${JSON.stringify(key)}: `);
-      }
+  const parents: Open[] = [];
+  let open: Open | undefined = opened(root);
+  let json = '{';
+  while (open) {
+    const { container, keys, length, done }: Open = open;
+    if (done === length) {
+      json += keys ? '}' : ']';
+      open = parents.pop();
+      continue;
     }
+    open.done++;
+    const value = keys ? container[keys[done]!] : container[done];
+    json += (done > 0 ? ', ' : '') + (keys ? `${quoted(keys[done]!)}: ` : '');
+    if (typeof value === 'object' && value !== null) {
+      parents.push(open);
+      open = opened(value);
+      json += open.keys ? '{' : '[';
+    } else json += typeof value === 'string' ? quoted(value) : (JSON.stringify(value) ?? 'null');
   }
   return json;
+}
+
+function opened(value: object): Open {
+  const container = value as Open['container'];
+  const keys = Array.isArray(value)
+    ? undefined
+    : Object.keys(container)
+        .filter((key) => container[key] !== undefined)
+        .sort();
+  return { container, keys, length: (keys ?? (value as unknown[])).length, done: 0 };
+}
+
+function quoted(text: string): string {
+  return /[^ !#-[\]-\uD7FF]/.test(text) ? JSON.stringify(text) : `"${text}"`;
 }

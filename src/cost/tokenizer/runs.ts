@@ -14,7 +14,10 @@ export const unmarked = 6;
 export const opens = 1;
 export const closes = 2;
 
-export type Run = (text: string, start: number, end: number, kind: number, marks: number) => number;
+/** Normalised text with its UTF-16 units, which are far quicker to read than any of a string's many forms. */
+export type Text = { string: string; units: Uint16Array };
+
+export type Run = (text: Text, start: number, end: number, kind: number, marks: number) => number;
 
 const space = 0x20;
 const apostrophe = 0x27;
@@ -22,20 +25,21 @@ const contraction = /(?:s|t|d|m|ll|re|ve)/y;
 
 /** Normalises text, splits it into runs, and adds up what `measure` says of each. */
 export function sumRuns(raw: string, family: TokenizerFamily, measure: Run): number {
-  const text = normalise(raw, family);
+  const text = textOf(normalise(raw, family));
+  const { units } = text;
   let total = 0;
   let previous = 0;
   let closed = false;
   let start = 0;
-  let next = kindAt(text, 0);
+  let next = kindAt(units, 0);
   while (next !== 0) {
     let kind = next;
     let end = start + 1;
-    while ((next = kindAt(text, end)) === kind) end++;
+    while ((next = kindAt(units, end)) === kind) end++;
     let marks = kind === letters ? opens | closes : 0;
     if (kind === spaces) {
       // The markers on both sides stand for a single space.
-      if (closed && end === start + 1 && text.charCodeAt(start) === space && opensAfterSpace(text, end, next)) {
+      if (closed && end === start + 1 && units[start] === space && opensAfterSpace(units, end, next)) {
         previous = kind;
         start = end;
         continue;
@@ -46,11 +50,10 @@ export function sumRuns(raw: string, family: TokenizerFamily, measure: Run): num
         kind = letters;
         end = wordEnd;
         marks = closes;
-        next = kindAt(text, end);
+        next = kindAt(units, end);
       } else {
-        if (previous === spaces && text.charCodeAt(start - 1) === space && opensAfterSpace(text, start, kind))
-          marks |= opens;
-        if (next === spaces && isSingleSpace(text, end)) marks |= closes;
+        if (previous === spaces && units[start - 1] === space && opensAfterSpace(units, start, kind)) marks |= opens;
+        if (next === spaces && isSingleSpace(units, end)) marks |= closes;
       }
     }
     total += measure(text, start, end, kind, marks);
@@ -61,27 +64,37 @@ export function sumRuns(raw: string, family: TokenizerFamily, measure: Run): num
   return total;
 }
 
-function isSingleSpace(text: string, at: number): boolean {
-  return text.charCodeAt(at) === space && (at + 1 === text.length || text.charCodeAt(at + 1) !== space);
+const shared = new Uint16Array(2 ** 16);
+
+/** NUL never survives in the text, so it marks the end. The units hold only until the next call. */
+function textOf(string: string): Text {
+  const units = string.length < shared.length ? shared : new Uint16Array(string.length + 1);
+  Buffer.from(units.buffer).write(string, 'utf16le');
+  units[string.length] = 0;
+  return { string, units };
 }
 
-function opensAfterSpace(text: string, start: number, kind: number): boolean {
+function isSingleSpace(units: Uint16Array, at: number): boolean {
+  return units[at] === space && units[at + 1] !== space;
+}
+
+function opensAfterSpace(units: Uint16Array, start: number, kind: number): boolean {
   if (kind !== symbols) return kind === letters || kind === otherDigits;
-  return text.charCodeAt(start) !== apostrophe || kindAt(text, start + 1) !== letters;
+  return units[start] !== apostrophe || kindAt(units, start + 1) !== letters;
 }
 
 /** Where `'s` and its like end, when the run is their lone apostrophe; otherwise 0. */
-function contractionEnd(text: string, start: number, end: number): number {
-  if (end !== start + 1 || text.charCodeAt(start) !== apostrophe) return 0;
+function contractionEnd({ string, units }: Text, start: number, end: number): number {
+  if (end !== start + 1 || units[start] !== apostrophe) return 0;
   contraction.lastIndex = end;
-  return contraction.test(text) && kindAt(text, contraction.lastIndex) !== letters ? contraction.lastIndex : 0;
+  return contraction.test(string) && kindAt(units, contraction.lastIndex) !== letters ? contraction.lastIndex : 0;
 }
 
 const kinds = new Uint8Array(0x10000);
 
-function kindAt(text: string, index: number): number {
-  if (index >= text.length) return 0;
-  const code = text.charCodeAt(index);
+function kindAt(units: Uint16Array, index: number): number {
+  const code = units[index]!;
+  if (code === 0) return 0;
   return kinds[code] || (kinds[code] = classify(String.fromCharCode(code)));
 }
 
@@ -94,7 +107,8 @@ function classify(unit: string): number {
 }
 
 function normalise(text: string, family: TokenizerFamily): string {
-  if (!/[^\t\n -~]/.test(text)) return text;
+  // Most text has nothing but ASCII and common punctuation, arrows and emoji, which stay as they are.
+  if (!/[^\t\n -~\u00A1-\u02FF\u2010-\u2017\u2020-\u2027\u2190-\u2328\u2500-\u27BF]/.test(text)) return text;
   const normal = normalForm(text, 'NFC')
     .replace(/[^\t\n -~\u00A0-\uDFFF\uF900-\uFFFF]/g, '')
     .replace(/[\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F]/g, ' ');

@@ -15,9 +15,10 @@ export function createTokenizer(vocabulary: Vocabulary, family: TokenizerFamily)
     if (end - start > longestRemembered) return count(text, start, end, kind, marks);
     if (seen.room <= longestRemembered) seen = createTrie(rememberedNodes);
     // Each set of marks has a root of its own. An edge takes two characters, and NUL never survives in the text.
+    const { units } = text;
     let node = root - marks;
     for (let index = start; index < end; index += 2) {
-      node = extend(seen, node, text.charCodeAt(index) | (index + 1 < end ? text.charCodeAt(index + 1) << 16 : 0));
+      node = extend(seen, node, units[index]! | (index + 1 < end ? units[index + 1]! << 16 : 0));
     }
     return (seen.values[node] ||= count(text, start, end, kind, marks));
   };
@@ -26,7 +27,7 @@ export function createTokenizer(vocabulary: Vocabulary, family: TokenizerFamily)
 
 export function countRun(vocabulary: Vocabulary, family: TokenizerFamily): Run {
   return (text, start, end, kind, marks) =>
-    fewestPieces(vocabulary, marked(text.slice(start, end), kind, marks, family));
+    fewestPieces(vocabulary, marked(text.string.slice(start, end), kind, marks, family));
 }
 
 function marked(run: string, kind: number, marks: number, family: TokenizerFamily): string {
