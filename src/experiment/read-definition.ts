@@ -1,10 +1,13 @@
 import { basename } from 'node:path';
-import { parseDocument } from 'yaml';
 import { objectOf } from '../catalog/json.ts';
 import { experimentSchema, type Definition } from '../config/experiment-schema.ts';
 import { McptareError } from '../error.ts';
 import { parseJson } from '../system/parse-json.ts';
+import { parseYaml } from '../system/parse-yaml.ts';
 import { validate } from '../system/validate.ts';
+
+/** In characters. */
+const maxAliasGrowth = 5e6;
 
 /** The published study. It is also what `experiment init` writes, so the comments teach the format. */
 export const studyYaml = `version: 1
@@ -36,7 +39,7 @@ tasks:
 `;
 
 export function parseDefinition(text: string, file: string): Definition {
-  const value = /\.jsonc?$/i.test(file) ? parseJson(text, file, { lenient: true }) : parseYaml(text, file);
+  const value = /\.jsonc?$/i.test(file) ? parseJson(text, file, { lenient: true }) : expandedYaml(text, file);
   if (objectOf(value).kind === 'experiment') {
     throw new McptareError('invalid-experiment', `${file} holds the results of an experiment, not its definition`, {
       hint: `Run \`mcptare experiment show ${file}\` to see them.`,
@@ -45,23 +48,21 @@ export function parseDefinition(text: string, file: string): Definition {
   return { name: basename(file).slice(0, 80), ...validate(experimentSchema, value, file) };
 }
 
-function parseYaml(text: string, file: string): unknown {
-  // The library's own messages quote the text, which can hold a secret.
-  const fail = (where: string, fault: string, hint: string): never => {
-    throw new McptareError('invalid-yaml', `${file}${where} is not valid YAML: ${fault}`, { hint });
-  };
-  if (text.includes('\0')) fail('', 'it is not saved as UTF-8', 'Save it as UTF-8.');
-  const document = parseDocument(text, { merge: true });
-  for (const { code, linePos } of document.errors) {
-    const { line, col } = linePos?.[0] ?? { line: 1, col: 1 };
-    const hint = 'Check the indentation, and put quotes around text that holds ": ".';
-    fail(`:${line}:${col}`, code.toLowerCase().replaceAll('_', ' '), hint);
-  }
+/** Copies what aliases share. A few of them can make a cycle, or billions of values. */
+function expandedYaml(text: string, file: string): unknown {
+  const value = parseYaml(text, file) ?? {};
+  let room = text.length + maxAliasGrowth;
   try {
-    // An alias can make a cycle, which only JSON refuses.
-    return JSON.parse(JSON.stringify(document.toJS() ?? {}));
+    return JSON.parse(
+      JSON.stringify(value, (key, item: unknown) => {
+        room -= key.length + (typeof item === 'string' ? item.length : 0) + 1;
+        if (room < 0) throw new RangeError();
+        return item;
+      }),
+    );
   } catch {
-    const fault = 'an alias has no anchor, holds itself, or repeats too much';
-    return fail('', fault, 'Put quotes around text that starts with *.');
+    throw new McptareError('invalid-yaml', `${file} has an alias that holds itself or repeats too much`, {
+      hint: 'Write the value out in place of the alias.',
+    });
   }
 }

@@ -132,7 +132,7 @@ it('reads Swagger 2, and reads a file again once it is edited', async () => {
 
 it.each([
   [{ document: 'absent.yaml' }, yaml, /absent.yaml cannot be read/],
-  [{}, 'openapi: 3.0.0\npaths:\n\t- a', /not valid YAML at line 3/],
+  [{}, 'openapi: 3.0.0\npaths:\n\t- a', /:3:\d+ is not valid YAML/],
   [{}, '{"openapi": "3.1.0",\n "paths" {}}', /:2:10 is not valid JSON/],
   [{}, '<html></html>', /not OpenAPI/],
   [{}, yaml, /names no server; add "baseUrl"/],

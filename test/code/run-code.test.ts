@@ -84,7 +84,9 @@ await Promise.all([${t}.save_slowly(), ${t}.get_failure()]);`;
   const guess = `(await ${t}.get_texts({ texts: ['[{"a": 1}]'] })).map((row) => row.name)`;
   expect([await run(guess), await run(guess)]).toEqual(['[null]\nmy-tracker__get_texts(): {a: number}[]', '[null]']);
   expect(await run(`${t}.list_tickets({})`)).toMatch(/count is required[^]*No call ran/);
-  expect(await run(`${t}.listTickets()`)).toContain('Near matches: my-tracker__list-tickets');
+  expect(await run(`${t}.listTickets()`)).toMatch(
+    /Near matches: my-tracker__list-tickets.*\nmy-tracker__list-tickets\(\{count/,
+  );
   expect(await run(`${t}.get_texts('a')`)).toContain('one object of named arguments');
   expect(await run('Buffer.from("a")')).toMatch(/Buffer is not defined\nA script has .*atob/);
   expect(await run(' ')).toContain('needs "code"');

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { readSetup } from '../../src/claude-code/read-setup.ts';
 import { withLab } from '../../src/experiment/lab.ts';
 import { planExperiment } from '../../src/experiment/plan/plan-experiment.ts';
@@ -187,7 +187,7 @@ arms:
     const home = scratch();
     await Promise.all([home.run(['experiment', 'init']), home.run(['experiment', 'init', 'e.json'])]);
 
-    expect(JSON.parse(home.read('e.json'))).toMatchObject(parse(home.read('experiment.yaml')));
+    expect(JSON.parse(home.read('e.json'))).toMatchObject(load(home.read('experiment.yaml')));
     expect(await home.run(['experiment', 'init'])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('exists'),
@@ -198,7 +198,12 @@ arms:
     ['arms:\n  - name: a\n   env: {KEY: hunter2}', /e\.yaml:3:\d+ is not valid YAML/],
     ['arms: [{name: a, sever: []}]', /arms\.0.*sever/],
     ['', /arms: .*expected array/],
-    ['arms: [*hunter2]', /an alias has no anchor/],
+    ['arms: [*hunter2]', /e\.yaml:1:\d+ is not valid YAML: unidentified alias/],
+    ['arms: [!hunter2 a]', /unknown scalar tag/],
+    [
+      `a0: &a0 x\n${Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`).join('\n')}`,
+      /repeats too much/,
+    ],
     ['arms: [{name: a, settings: &s {x: *s}}]', /holds itself/],
     ['{arms: [{name: a}], tasks: [{name: t, prompt: p, steps: [{tol: x}]}]}', /tasks\.0\.steps\.0: .*"tol"/],
     ['{arms: [{name: a}], tasks: [Note]}', /tasks\.0: expected "note" or object/],

@@ -11,6 +11,7 @@ import type { RequestContext } from '../request-context.ts';
 
 const defaultLimit = 5;
 const maxLimit = 25;
+const nearestMatchTokens = 300;
 /** Claude Code moves a result of about 50,000 characters to a file. */
 const fullest = { characters: 30_000, tokens: 8000, instructionCharacters: 8000 };
 const count = estimatingCounter(findModel(defaultModelId)).text;
@@ -38,9 +39,12 @@ export function signatureFor(context: RequestContext, tool: OfferedTool): string
 }
 
 export function unknownTool(context: RequestContext, name: string): string {
-  const near = nearNames(name, [...context.surface.reachable.values()]).map((tool) => tool.name);
+  const near = nearNames(name, [...context.surface.reachable.values()]);
   const unknown = `There is no tool ${name.slice(0, 200)}, or it is not permitted.`;
-  return near.length > 0 ? `${unknown} Near matches: ${near.join(', ')}` : unknown;
+  if (!near[0]) return unknown;
+  // Whoever guessed a name has not seen its arguments, and a search would cost a request.
+  const signature = describeTools([describe(context, near[0])], { tokens: nearestMatchTokens, count });
+  return `${unknown} Near matches: ${near.map((tool) => tool.name).join(', ')}\n${signature}`;
 }
 
 function describe(context: RequestContext, offered: OfferedTool): Described {

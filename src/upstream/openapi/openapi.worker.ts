@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { McptareError, messageOf } from '../../error.ts';
+import { messageOf } from '../../error.ts';
 import { parseJson } from '../../system/parse-json.ts';
 import { readApi } from './read-api.ts';
 
@@ -8,14 +8,8 @@ export type ReadingAnswer = { json: string } | { fault: string };
 
 async function parseDocument(text: string): Promise<unknown> {
   if (/^\s*(\{|$)/.test(text)) return parseJson(text, 'document', { lenient: true });
-  const { load, CORE_SCHEMA, mergeTag } = await import('js-yaml');
-  try {
-    // Without timestamps, so that a version such as 2022-11-28 stays text.
-    return load(text, { schema: CORE_SCHEMA.withTags(mergeTag), json: true, maxTotalMergeKeys: 1e6 });
-  } catch (error) {
-    const { reason, mark } = error as { reason?: string; mark?: { line: number } };
-    throw new McptareError('protocol', `its document is not valid YAML at line ${(mark?.line ?? 0) + 1}: ${reason}`);
-  }
+  const { parseYaml } = await import('../../system/parse-yaml.ts');
+  return parseYaml(text, 'document', { lenient: true });
 }
 
 const { bytes, supplied } = workerData as ReadingJob;
