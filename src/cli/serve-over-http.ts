@@ -20,12 +20,15 @@ export function serveOverHttp(host: Host, gateway: Gateway, flags: TeamFlags & {
     const counter = await loadCounter(host, findModel(defaultModelId));
     const { team } = gateway.settings.config;
     const nobody = flags.auth && !team?.sso && (await listKeys(database)).length === 0;
-    const served = await serveTeam(gateway, flags, { database, counter, traces });
+    const serving = serveTeam(gateway, flags, { database, counter, traces });
+    const reload = async () => (await serving).reload();
+    // Set before the port opens, or the first signal could cut off a call that has already come.
     const stopped = new Promise((resolve) => {
       for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, resolve);
       // On a terminal it means that the window was closed.
-      process.on('SIGHUP', process.stderr.isTTY ? resolve : served.reload);
+      process.on('SIGHUP', process.stderr.isTTY ? resolve : reload);
     });
+    const served = await serving;
     notify(`mcptare: serving ${served.url}`);
     if (nobody) notify('mcptare: there are no keys yet; make one with `mcptare keys create NAME`');
     if (counter.whyEstimated) notify(`mcptare: tokens are estimated: ${counter.whyEstimated}`);

@@ -8,9 +8,11 @@ import type { Reply } from '../upstream/protocol/rpc.ts';
 import { createCatalogStore, type CatalogStore } from '../upstream/relay/catalog-store.ts';
 import { Room } from '../upstream/relay/room.ts';
 import { Upstream } from '../upstream/upstream.ts';
+import { localCaller } from './caller.ts';
 
 /** Whoever servers are run for. */
 export type Holder = {
+  owner: string;
   announcement: Announcement;
   changed(): void;
   notified(server: string, method: string, params: JsonObject): void;
@@ -104,6 +106,7 @@ export class UpstreamPool {
       // A server of both eras is spoken to in its client's; but over HTTP only the modern one is sure to carry questions.
       announcement: { era: config.type === 'http' ? 'modern' : config.type === 'stdio' ? era : 'legacy', capabilities },
       store,
+      isOneOfMany: owner?.owner !== localCaller.id,
       // A shared server holds everyone's state, so it is never stopped.
       room: !owner ? new Room() : config.type === 'stdio' ? this.room : this.#sessions,
       changed: () => hearers().forEach((holder) => holder.changed()),

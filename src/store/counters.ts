@@ -22,3 +22,7 @@ export function addToCounters(database: Database, additions: Tally[], now: numbe
       .execute()
   );
 }
+
+export async function pruneCounters(database: Database, before: number): Promise<void> {
+  await database.deleteFrom('mcptare_counters').where('resets_at', '<', before).execute();
+}

@@ -87,6 +87,5 @@ export async function pruneLog(database: Database, before: number): Promise<bool
     .deleteFrom('mcptare_log')
     .where('time', '<', edge ? edge.time + 1 : before)
     .execute();
-  if (!edge) await database.deleteFrom('mcptare_counters').where('resets_at', '<', before).execute();
   return edge !== undefined;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Kysely } from 'kysely';
+import { Kysely, sql } from 'kysely';
 import { codeOf, McptareError, messageOf } from '../error.ts';
 import type { Host } from '../system/host.ts';
 import { defaultDatabase } from './default-database.ts';
@@ -22,8 +22,9 @@ export async function openStore(host: Host, options: StoreOptions = {}): Promise
   try {
     const dialect = url
       ? (await import('./postgres-dialect.ts')).postgresDialect(url, options.queryTimeoutMs)
-      : (await import('./sqlite-dialect.ts')).sqliteDialect(shown);
+      : await (await import('./sqlite-dialect.ts')).sqliteDialect(shown);
     database = new Kysely<Tables>({ dialect });
+    if (url) await requireUnicode(database, shown);
     await migrate(database, url && `select pg_advisory_xact_lock(hashtext('mcptare'))`);
     return database;
   } catch (cause) {
@@ -36,6 +37,17 @@ export async function openStore(host: Host, options: StoreOptions = {}): Promise
       cause,
     });
   }
+}
+
+/** One row of the log that the database could not store would hold up all the others, for good. */
+async function requireUnicode(database: Database, shown: string): Promise<void> {
+  const { rows } = await sql<{ server_encoding: string }>`show server_encoding`.execute(database);
+  const encoding = rows[0]!.server_encoding;
+  // SQL_ASCII stores any bytes.
+  if (encoding === 'UTF8' || encoding === 'SQL_ASCII') return;
+  throw new McptareError('invalid-database', `The database ${shown} is in ${encoding}, which cannot hold every name`, {
+    hint: 'Make one with `createdb --encoding UTF8 --locale C --template template0 NAME`.',
+  });
 }
 
 /** `shown` has no password. */

@@ -1,19 +1,22 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SqliteDialect, type Dialect, type SqliteStatement } from 'kysely';
 import type Libsql from 'libsql';
-import { McptareError } from '../error.ts';
+import { codeOf, McptareError } from '../error.ts';
 
 const maxStatements = 512;
+const busyMs = 3000;
 
-export function sqliteDialect(file: string): Dialect {
+export async function sqliteDialect(file: string): Promise<Dialect> {
   const Sqlite = loadSqlite();
   // SQLite gives its journal the mode of this file.
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   closeSync(openSync(file, 'a', 0o600));
   const sqlite = new Sqlite(file);
-  sqlite.exec('pragma busy_timeout = 3000; pragma journal_mode = wal; pragma synchronous = full');
+  sqlite.exec(`pragma busy_timeout = ${busyMs}; pragma synchronous = full`);
+  await enterWalMode(sqlite);
   const statements = new Map<string, SqliteStatement>();
   const prepare = (sql: string): SqliteStatement => {
     if (statements.size >= maxStatements) statements.clear();
@@ -23,6 +26,17 @@ export function sqliteDialect(file: string): Dialect {
     return statement as SqliteStatement;
   };
   return new SqliteDialect({ database: { prepare, close: () => sqlite.close() } });
+}
+
+/** This one step ignores the busy time-out when another process is setting up the same new file. */
+async function enterWalMode(sqlite: Libsql.Database): Promise<void> {
+  for (const deadline = performance.now() + busyMs; ; await sleep(10)) {
+    try {
+      return void sqlite.exec('pragma journal_mode = wal');
+    } catch (error) {
+      if (codeOf(error) !== 'SQLITE_BUSY' || performance.now() > deadline) throw error;
+    }
+  }
 }
 
 /** With `import`, Node 20 would crash after our message where the binary is missing. */

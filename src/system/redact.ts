@@ -14,7 +14,7 @@ export function isSecretName(name: string): boolean {
 
 // Every pattern starts at a boundary or a fixed prefix, so that a long text takes linear time.
 const knownKey =
-  /(?<![\w-])(?:(?:sk|pk|rk)[-_]|gh[pousr]_|github_pat_|glpat-|glsa_|xox[a-z]-|xapp-|ntn_|secret_|lin_api_|npm_|hf_|sbp_|figd_|tvly-|AIza|A[KS]IA|ATATT|ya29\.|eyJ(?=[\w-]{8,2000}\.))[\w.=-]{16,}/g;
+  /(?<![\w-])(?:(?:sk|pk|rk)[-_]|gh[pousr]_|github_pat_|glpat-|glsa_|xox[a-z]-|xapp-|ntn_|secret_|lin_api_|mcpt_|npm_|hf_|sbp_|figd_|tvly-|AIza|A[KS]IA|ATATT|ya29\.|eyJ(?=[\w-]{8,2000}\.))[\w.=-]{16,}/g;
 const privateKey = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|$)/g;
 const urlPassword = /(:\/\/[^\s:/@"']{0,256}:)([^\s/"']{1,512})(?=@)/g;
 const credential = /\b((?:Bearer|Basic) +)((?=[a-z]*[^a-z\s.,:;"'])[\w.~+/=-]{6,})/g;

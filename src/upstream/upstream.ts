@@ -21,6 +21,8 @@ export type UpstreamOptions = Pick<LiveEvents, 'askOutsideCall' | 'notification'
   announcement: Announcement;
   store: CatalogStore;
   room: Room;
+  /** Other people's runs of the server start from the same store. */
+  isOneOfMany?: boolean;
   changed(): void;
   /** A redacted line for the operator. */
   report(line: string): void;
@@ -72,6 +74,11 @@ export class Upstream {
 
   get isReady(): boolean {
     return this.live !== undefined && !this.live.questions.rootsUnsettled;
+  }
+
+  /** Its lists may show its caller's roots, so they are not kept for others. */
+  get #isPrivate(): boolean {
+    return this.#options.isOneOfMany === true && this.live?.questions.wasAnswered === true;
   }
 
   /** Infinity while it is needed. */
@@ -210,7 +217,7 @@ export class Upstream {
       for (const warning of reading.warnings) report(warning);
       [this.live, this.fault, this.#era, this.#usedAt] = [live, undefined, live.link.era, Date.now()];
       this.#adopt(reading.catalog);
-      store.write(announcement, probeOf({ ...reading, catalog: this.catalog! }, this.#startedAt));
+      if (!this.#isPrivate) store.write(announcement, probeOf({ ...reading, catalog: this.catalog! }, this.#startedAt));
       this.relisting.started();
       return live;
     } catch (error) {
@@ -257,7 +264,7 @@ export class Upstream {
   #relisted(catalog: Catalog): void {
     const { store, announcement } = this.#options;
     // After a call, a list can show what this caller did, which is not for others or for the next start.
-    if (this.#adopt(catalog) && !this.relisting.wasCalled)
+    if (this.#adopt(catalog) && !this.relisting.wasCalled && !this.#isPrivate)
       store.write(announcement, probeOf({ catalog, warnings: [] }, this.#startedAt));
   }
 

@@ -22,9 +22,9 @@ export async function freePort() {
 
 /** A PostgreSQL cluster of its own, in a temporary folder and on a free loopback port. */
 export async function startPostgres() {
-  const folder = mkdtempSync(join(tmpdir(), 'mcptare-postgres-'));
-  // PostgreSQL refuses to run as root.
+  // PostgreSQL refuses to run as root, and root's own TMPDIR may be closed to others.
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+  const folder = mkdtempSync(join(user.uid ? '/tmp' : tmpdir(), 'mcptare-postgres-'));
   if (user.uid) chownSync(folder, user.uid, user.gid);
   const options = { ...user, cwd: folder, env: { PATH: '/usr/bin:/bin', LC_ALL: 'C' } };
   execFileSync(program('initdb'), ['-D', 'data', '-U', 'test', '-A', 'trust', '-E', 'UTF8', '--no-sync'], options);
@@ -61,9 +61,9 @@ export async function startPostgres() {
     start,
     stop,
     /** The URL of a new, empty database. */
-    async database() {
+    async database(options = '') {
       const name = `test${++databases}`;
-      await query(urlOf('postgres'), `create database ${name}`);
+      await query(urlOf('postgres'), `create database ${name} ${options}`);
       return urlOf(name);
     },
     async remove() {

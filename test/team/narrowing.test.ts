@@ -169,6 +169,22 @@ test('callers share no process, session, handle or learned shape', async () => {
   expect([(await ping(one)).status, (await ping(two)).status]).toEqual([200, 404]);
 });
 
+test("what a server lists of one caller's roots is not shown to the next", async () => {
+  const { serve, key } = team();
+  const [gateway, one, two] = await Promise.all([serve(['--allow', 'a__*']), key('one'), key('two')]);
+  const join = (secret, name) =>
+    connect(gateway, {
+      headers: bearer(secret),
+      answers: { 'roots/list': () => ({ roots: [{ name, uri: `file:///${name}` }] }) },
+    });
+  const listed = async ({ client }) =>
+    (await client.listResources(undefined, { cacheMode: 'bypass' })).resources.map(({ name }) => name);
+  const first = await join(one, 'private');
+  await first.say('a__read');
+  await expect.poll(() => listed(first), patiently).toEqual(['note', 'private']);
+  expect(await listed(await join(two, 'own'))).not.toContain('private');
+});
+
 test("callers' processes are capped, and reaped when idle", async () => {
   const { home, serve, key, configure, ran } = team({ config: { team: { maxProcesses: 1 } } });
   const [gateway, one, two] = await Promise.all([serve(['--allow', 'a__*']), key('one'), key('two')]);

@@ -23,6 +23,21 @@ test('the real Claude Code calls a tool with the line that keys create prints', 
   expect(await log('--decision', 'allowed')).toMatchObject([{ caller: 'key:laptop', name: 'a__read', outcome: 'ok' }]);
 });
 
+test('a legacy request needs no session, and still has only the tools of its key', async () => {
+  const { serve, key, ran } = team();
+  const [gateway, secret] = await Promise.all([serve(), key('ci', '--allow', 'a__*')]);
+  const post = (name, headers = bearer(secret)) =>
+    fetch(gateway.url, {
+      method: 'POST',
+      headers: { ...headers, 'content-type': 'application/json' },
+      body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name } }),
+    }).then((response) => response.text());
+  expect(await post('a__read')).toContain('ran a__read');
+  expect(await post('b__read')).toContain('There is no tool');
+  expect(await post('a__read', {})).toContain('Send a key');
+  expect(ran()).toEqual(['a__read']);
+});
+
 test('a reload and SIGTERM drop no call, and a bad config keeps the old one', async () => {
   const { home, serve, key, log, ran, entry, configure } = team({ config: { gateway: { deny: ['*__peek'] } } });
   const [gateway, secret] = await Promise.all([serve(), key('ci')]);

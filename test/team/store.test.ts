@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { sql } from 'kysely';
+import Sqlite from 'libsql';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { writeLog } from '../../src/store/log.ts';
 import { openStore } from '../../src/store/open-store.ts';
@@ -142,6 +143,20 @@ describe.each(stores)('on %s', (kind) => {
     expect((await home.json(['usage', '--gateway', '--by', 'day'])).rows[0].name).toBe(rows[0].time.slice(0, 10));
   });
 
+  test.runIf(kind === 'PostgreSQL')('a database that hangs counts as down, and one in Latin-1 is refused', async () => {
+    const { home, serve, key, store } = await teamWithStore();
+    const [gateway, secret] = await Promise.all([serve(), key('ci')]);
+    const status = async () => (await ask(gateway.url, secret, 'tools/list')).status;
+    await (await store()).transaction().execute(async (transaction) => {
+      await sql`lock table mcptare_settings`.execute(transaction);
+      const latin = await postgres.database(`encoding 'LATIN1' template template0`);
+      expect((await home.run(['keys', 'list', '--database', latin])).stderr).toContain('is in LATIN1');
+      await expect.poll(gateway.log, patiently).toMatch(/the database is down.*timeout/);
+      expect(await status()).toBe(503);
+    });
+    await expect.poll(status, patiently).toBe(200);
+  });
+
   test('a write is logged before it runs, and refused if it cannot be', async () => {
     const { home, serve, key, log, ran, store } = await teamWithStore();
     const [gateway, secret] = await Promise.all([serve(), key('ci')]);
@@ -212,4 +227,45 @@ test('the default store is private, and a bad --database is named without its pa
     const { code, stderr } = await home.run(['log', '--database', database]);
     expect([code, stderr.includes('hunter2'), stderr]).toEqual([2, false, expect.stringContaining(fault)]);
   }
+});
+
+test('a new SQLite file that another process is setting up is waited for', async () => {
+  const { home } = team();
+  const database = home.path('new.db');
+  const other = new Sqlite(database);
+  other.exec('begin immediate');
+  const opening = openStore(home.host, { database });
+  onTestFinished(() => void other.close());
+  setTimeout(() => other.exec('commit'), 200);
+  const store = await opening;
+  onTestFinished(() => store.destroy());
+  expect((await sql`pragma journal_mode`.execute(store)).rows).toEqual([{ journal_mode: 'wal' }]);
+});
+
+test('the log names the server of a denied tool and holds no secret, and invented names stay out of the metrics', async () => {
+  const { serve, key, log, servers } = team();
+  servers.down = { command: 'node', args: ['-e', ''] };
+  const [gateway, secret, scraper] = await Promise.all([
+    serve(),
+    key('ci', '--deny', 'a__peek'),
+    key('scraper', '--metrics'),
+  ]);
+  const { url, origin } = gateway;
+  await call(url, secret, 'a__read', { link: 'note://a/page' });
+  await call(url, secret, 'a__peek');
+  await call(url, secret, 'down__invented');
+  await ask(`${url}/${secret}`, undefined, 'tools/list');
+  const id = crypto.randomUUID();
+  await ask(url, secret, 'resources/read', { uri: `note://u:hunter2@a/${id}?token=hunter2` });
+  const metrics = await (await fetch(`${origin}/metrics`, { headers: bearer(scraper) })).text();
+  expect(metrics).toContain('{server="down",tool="",decision="refused",outcome="unavailable"} 1');
+  await gateway.stop();
+  const [linked, ...rows] = await log();
+  expect(linked.resultTokens).toBeGreaterThan(3);
+  expect(rows).toMatchObject([
+    { name: 'a__peek', server: 'a', access: 'read', reason: 'denied' },
+    { name: 'down__invented', reason: 'unavailable' },
+    { name: '/mcp/***', reason: 'no-credential' },
+    { name: `note://u:***@a/${id}?token=***` },
+  ]);
 });

@@ -15,31 +15,42 @@ const tool = (tool, readOnlyHint) => ({
   inputSchema: { type: 'object' },
   annotations: { readOnlyHint },
 });
+const send = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+let [hasRoots, roots] = [false, []];
 const methods = {
-  initialize: ({ protocolVersion }) => ({
-    protocolVersion,
-    capabilities: { tools: {}, prompts: {}, resources: {} },
-    serverInfo: { name, version: '1' },
-  }),
+  initialize: ({ protocolVersion, capabilities }) => {
+    hasRoots = Boolean(capabilities.roots);
+    return {
+      protocolVersion,
+      capabilities: { tools: {}, prompts: {}, resources: {} },
+      serverInfo: { name, version: '1' },
+    };
+  },
   'tools/list': () => ({ tools: [tool('read', true), tool('peek', true), tool('write', false)] }),
-  async 'tools/call'({ name: called, arguments: { id, until, words, about, fail } = {} }) {
+  async 'tools/call'({ name: called, arguments: { id, until, words, about, fail, link } = {} }) {
     const text = ran(called, id);
     while (until && !existsSync(until)) await sleep(10);
+    if (link) return { content: [{ type: 'resource_link', name: 'page', uri: link }] };
     if (about) return say(JSON.stringify({ pid: process.pid, env: process.env, [about]: true }));
     return { ...say(text + ' word'.repeat(words ?? 0)), isError: fail };
   },
   'prompts/list': () => ({ prompts: [{ name: 'ask' }] }),
   'prompts/get': () => ({ messages: [{ role: 'user', content: { type: 'text', text: ran('ask') } }] }),
-  'resources/list': () => ({ resources: [{ name: 'note', uri: `note://${name}` }] }),
+  'resources/list': () => ({ resources: [{ name: 'note', uri: `note://${name}` }, ...roots] }),
   'resources/templates/list': () => ({ resourceTemplates: [] }),
   'resources/read': ({ uri }) => ({ contents: [{ uri, text: ran(uri) }] }),
 };
 createInterface({ input: process.stdin })
   .on('line', async (line) => {
-    const { id, method, params } = JSON.parse(line);
+    const { id, method, params, result: answer } = JSON.parse(line);
+    if (hasRoots && /initialized|roots/.test(method)) send({ id: 'roots', method: 'roots/list' });
+    if (id === 'roots') {
+      roots = answer?.roots ?? [];
+      return send({ method: 'notifications/resources/list_changed' });
+    }
     if (id === undefined) return;
     const result = await methods[method]?.(params);
     const reply = result ? { result } : { error: { code: -32601, message: 'Method not found' } };
-    process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id, ...reply })}\n`);
+    send({ id, ...reply });
   })
   .on('close', () => process.exit());

@@ -64,6 +64,10 @@ export class McpEndpoint {
       const fault = isRequest(first) && headerFault(first, headers);
       if (fault) return sendJson(response, 400, JSON.stringify({ jsonrpc: '2.0', id: first.id, ...fault }));
       session = new Session(this.#gateway);
+    } else if (first.method !== 'initialize' && headers['mcp-session-id'] === undefined) {
+      // As from curl. The client has no capabilities, and nothing outlasts the request.
+      session = new Session(this.#gateway, { send: () => false, ended: () => session.close() });
+      response.once('close', () => session.close());
     } else {
       const entry =
         first.method === 'initialize'
@@ -86,9 +90,7 @@ export class McpEndpoint {
   }
 
   #sessionOf({ headers }: IncomingMessage, caller: Caller, path: string): HttpSession | Refusal {
-    const id = headers['mcp-session-id'];
-    if (typeof id !== 'string')
-      return { status: 400, message: 'The Mcp-Session-Id header is missing: initialize first.' };
+    const id = String(headers['mcp-session-id']);
     return this.sessions.find(id, caller.id, path) ?? { status: 404, message: 'Session not found' };
   }
 }

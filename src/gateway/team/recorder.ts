@@ -1,7 +1,9 @@
+import type { OfferedTool } from '../../catalog/expose.ts';
 import type { Counter } from '../../cost/counter.ts';
 import type { LogRow } from '../../store/tables.ts';
 import type { Call, Extension, Outcome } from '../extension.ts';
 import { loggedArguments } from './logged-arguments.ts';
+import { loggedName, storable } from './logged-text.ts';
 import type { LogWriter } from './log-writer.ts';
 import type { Member } from './member.ts';
 import type { Meter } from './meter.ts';
@@ -13,6 +15,8 @@ export type RecorderParts = {
   counter: Counter;
   replica(): string;
   logsArguments(): boolean;
+  /** Among all that the gateway offers to anyone. */
+  toolNamed(name: string): OfferedTool | undefined;
   /** Hears of each row that is final. */
   observe(row: LogRow, member: Member): void;
 };
@@ -20,11 +24,11 @@ export type RecorderParts = {
 /** Applies limits to every call, and logs it. `turnAway` logs a request that was refused for its credential. */
 export type Recorder = Extension & { turnAway(member: Member, reason: string, path: string): void };
 
-const maxTextLength = 500;
 /** Anyone can send a bad credential, and must not be able to fill the disk. The metrics count them all. */
 const maxTurnedAwayPerMinute = 600;
 
-export function createRecorder({ log, meter, counter, replica, logsArguments, observe }: RecorderParts): Recorder {
+export function createRecorder(parts: RecorderParts): Recorder {
+  const { log, meter, counter, replica, logsArguments, toolNamed, observe } = parts;
   const begun = new WeakMap<Call, LogRow>();
   const turnedAway = { minute: 0, count: 0 };
 
@@ -36,7 +40,7 @@ export function createRecorder({ log, meter, counter, replica, logsArguments, ob
     label: member.label === undefined ? null : storable(member.label),
     role: storable(member.role),
     kind: call.method,
-    name: storable(call.name),
+    name: loggedName(call),
     server: call.server === undefined ? null : storable(call.server),
     via: call.route,
     access: call.readOnly ? 'read' : 'write',
@@ -47,6 +51,12 @@ export function createRecorder({ log, meter, counter, replica, logsArguments, ob
     result_tokens: null,
     arguments: call.arguments !== undefined && logsArguments() ? loggedArguments(call.arguments) : null,
   });
+
+  /** The caller is not told whether a tool outside their grant exists, but the log is. */
+  function identified(call: Call): Call {
+    const tool = call.method === 'tools/call' && call.server === undefined && toolNamed(call.name);
+    return tool ? { ...call, server: tool.server, readOnly: tool.readOnly } : call;
+  }
 
   async function admit(call: Call, row: LogRow): Promise<{ reason: string; message: string } | undefined> {
     const member = call.caller as Member;
@@ -75,7 +85,7 @@ export function createRecorder({ log, meter, counter, replica, logsArguments, ob
     },
     record(call, outcome, durationMs) {
       const member = call.caller as Member;
-      const row = ended(begun.get(call) ?? rowOf(member, call), outcome, durationMs, counter);
+      const row = ended(begun.get(call) ?? rowOf(member, identified(call)), outcome, durationMs, counter);
       log.add(row);
       // What a script reads never reaches the model. What it returns is a row of its own.
       if (call.route !== 'script') meter.spend(member, row.result_tokens ?? 0);
@@ -101,11 +111,4 @@ function ended(row: LogRow, { decision, reply: { result } }: Outcome, durationMs
     duration_ms: Math.round(durationMs * 100) / 100,
     result_tokens: result ? resultTokens(result, counter) : 0,
   };
-}
-
-/** PostgreSQL takes no NUL, and one row that it refused would hold up all the others. */
-function storable(text: string): string {
-  // A slice would keep the whole of a huge name in memory.
-  const short = text.length > maxTextLength ? Buffer.from(`${text.slice(0, maxTextLength)}…`).toString() : text;
-  return short.replaceAll('\0', '\uFFFD');
 }

@@ -14,7 +14,10 @@ export function resultTokens(result: JsonObject, counter: Counter): number {
     .filter(isJsonObject)
     .map((block) => (isJsonObject(block.content) ? block.content : block))
     .map((block) => (isJsonObject(block.resource) ? block.resource : block));
-  const text = blocks.flatMap((block) => (typeof block.text === 'string' ? block.text : [])).join('\n');
+  const text = blocks
+    .flatMap((block) => (block.type === 'resource_link' ? [block.name, block.uri, block.description] : block.text))
+    .filter((part) => typeof part === 'string')
+    .join('\n');
   // A client shows one of the two, and they usually say the same.
   const structured = result.structuredContent === undefined ? '' : JSON.stringify(result.structuredContent);
   const images = blocks.filter(({ type }) => type === 'image').length;

@@ -1,10 +1,12 @@
 import { hostname } from 'node:os';
 import type { Counter } from '../../cost/counter.ts';
 import { messageOf } from '../../error.ts';
+import { pruneCounters } from '../../store/counters.ts';
 import { pruneLog } from '../../store/log.ts';
 import { writeSetting } from '../../store/settings.ts';
 import type { Database } from '../../store/tables.ts';
 import { within } from '../../system/within.ts';
+import { localCaller } from '../caller.ts';
 import type { Gateway } from '../gateway.ts';
 import { serveHttp, type HttpOptions } from '../http/serve-http.ts';
 import type { GatewayFlags, Settings } from '../settings.ts';
@@ -62,6 +64,10 @@ export async function serveTeam(
     counter,
     replica: () => place.replica,
     logsArguments: () => site.team().log?.arguments === true,
+    toolNamed(name) {
+      const everything = { catalogs: gateway.pool.knownCatalogs(), grant: localCaller.grant, rules: undefined };
+      return gateway.views.get(everything, 'direct', []).surface.reachable.get(name);
+    },
     observe(row, member) {
       metrics.call(row);
       traces?.call(row, member.traceparent);
@@ -124,6 +130,7 @@ export async function serveTeam(
   void repeat(60_000, signal, () => members.forgetExpired());
   void repeat(1000, signal, costs.update);
   void repeat(60_000, signal, async () => {
+    await pruneCounters(database, Date.now() - 864e5);
     const days = site.team().log?.retentionDays;
     while (days && !signal.aborted && (await pruneLog(database, Math.floor(Date.now() - days * 864e5))))
       await log.flush();

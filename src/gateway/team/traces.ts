@@ -5,6 +5,7 @@ import { defaultResource, detectResources, envDetector, resourceFromAttributes }
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import type { LogRow } from '../../store/tables.ts';
 import { version } from '../../version.ts';
+import { toolOf } from './logged-text.ts';
 
 export type Traces = { call(row: LogRow, traceparent: unknown): void; close(): Promise<void> };
 
@@ -21,7 +22,7 @@ export function createTraces(): Traces {
   const propagator = new W3CTraceContextPropagator();
   return {
     call(row, traceparent) {
-      const tool = row.server !== null && row.kind === 'tools/call' ? row.name : undefined;
+      const tool = toolOf(row);
       const fault = row.decision === 'refused' ? row.reason! : row.outcome === 'error' ? 'tool_error' : undefined;
       const attributes = {
         'mcp.method.name': row.kind,

@@ -23,6 +23,8 @@ export type Audience = {
 export class Questions {
   /** The server has asked for roots between calls, and the next call must not overtake them. */
   rootsUnsettled = false;
+  /** A client has told the server something, such as its roots, which its lists may now show. */
+  wasAnswered = false;
   readonly #audience: Audience;
   /** When each call last had an answer. While it has a question open, never. */
   readonly #answeredAt = new WeakMap<Exchange, number | 'never'>();
@@ -43,6 +45,7 @@ export class Questions {
       this.#rootsAsked?.();
     }
     const reply = await answer;
+    if (reply?.result) this.wasAnswered = true;
     if (method === 'roots/list') this.#rootsOwed = !reply;
     return reply ?? failure('internal', 'The gateway cannot tell which client to ask.');
   }

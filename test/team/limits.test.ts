@@ -1,0 +1,82 @@
+// The limits that take too long, or too much memory, to reach through the CLI.
+import { EventEmitter } from 'node:events';
+import { afterEach, expect, test, vi } from 'vitest';
+import { HttpSessions } from '../../src/gateway/http/http-sessions.ts';
+import { readBody } from '../../src/gateway/http/request-guards.ts';
+import { anonymous } from '../../src/gateway/team/member.ts';
+import { Members } from '../../src/gateway/team/members.ts';
+import { createRecorder } from '../../src/gateway/team/recorder.ts';
+import { Views } from '../../src/gateway/views.ts';
+import { oidcProvider } from '../support/oidc.ts';
+
+afterEach(() => void vi.useRealTimers());
+
+const passTime = (ms) => vi.setSystemTime(Date.now() + ms);
+
+test('past 128 MiB of bodies at once, only small ones are taken until there is room', async () => {
+  const full = Buffer.alloc(16 * 2 ** 20);
+  function arriving(bytes) {
+    const request = Object.assign(new EventEmitter(), { headers: {} });
+    const body = readBody(request);
+    request.emit('data', full.subarray(0, bytes));
+    return (event) => (request.emit(event), body);
+  }
+  const held = Array.from({ length: 8 }, () => arriving(full.length));
+  expect(await arriving(65_537)('end')).toMatchObject({ status: 503 });
+  expect(await arriving(65_536)('end')).toHaveLength(65_536);
+  for (const end of held) expect(await end('close')).toMatchObject({ status: 400 });
+  expect(await arriving(65_537)('end')).toHaveLength(65_537);
+});
+
+test("past a caller's or the replica's sessions the longest idle ends, and any ends after an idle hour", () => {
+  const sessions = new HttpSessions({});
+  const open = (owner, count) => Array.from({ length: count }, () => sessions.open(owner, '/mcp'));
+  const isOpen = ({ id, owner }) => sessions.find(id, owner, '/mcp') !== undefined;
+  const [other] = open('other', 1);
+  const own = open('one', 2001);
+  expect([own[0], own[1], other].map(isOpen)).toEqual([false, true, true]);
+  for (const entry of own) entry.stream = {};
+  expect(open('one', 1)).toEqual([undefined]);
+
+  passTime(1000);
+  const crowd = Array.from({ length: 9 }, (_, index) => open(`caller ${index}`, 2000)).flat();
+  expect([other, own[1], crowd[0]].map(isOpen)).toEqual([false, true, true]);
+  passTime(3_600_001);
+  sessions.endIdle();
+  expect([own[1], crowd[0]].map(isOpen)).toEqual([true, false]);
+});
+
+test('600 bad credentials a minute are logged', () => {
+  const rows = [];
+  const log = { nextId: () => 0, add: (row) => rows.push(row) };
+  const recorder = createRecorder({ log, replica: () => 'here' });
+  for (const total of [600, 1200]) {
+    passTime(60_000);
+    for (let tries = 0; tries < 700; tries++) recorder.turnAway(anonymous, 'unknown-key', '/mcp');
+    expect(rows).toHaveLength(total);
+  }
+});
+
+test('what a token began outlasts it by five minutes, but it begins nothing more', async () => {
+  const { issuer, token } = await oidcProvider();
+  const members = new Members(undefined, { team: { sso: { issuer } } });
+  const exp = Math.floor(Date.now() / 1000) + 3600;
+  const credential = await token({ aud: 'team', exp });
+  const member = await members.of(credential, ['team']);
+  vi.setSystemTime((exp + 299) * 1000);
+  expect(member.lapse()).toBeUndefined();
+  await expect(members.of(credential, ['team'])).rejects.toMatchObject({ code: 'expired-token' });
+  passTime(2000);
+  expect(member.lapse()).toBe('expired');
+});
+
+test('64 search indexes are kept', async () => {
+  const views = new Views({});
+  const all = Array.from({ length: 65 }, (_, index) => {
+    const name = `a__t${index}`;
+    return { surface: { reachable: new Map([[name, { name, server: 'a', tool: { name, inputSchema: {} } }]]) } };
+  });
+  const indexes = await Promise.all(all.map((view) => views.indexOf(view)));
+  expect(await views.indexOf(all[1])).toBe(indexes[1]);
+  expect(await views.indexOf(all[0])).not.toBe(indexes[0]);
+});
