@@ -1,6 +1,4 @@
 import type { Audit } from '../audit/audit-report.ts';
-import { currentHost } from '../cli/current-host.ts';
-import { quietSnapshot } from './quiet-snapshot.ts';
 
 /** The options of `mcptare audit`. */
 export type AuditOptions = {
@@ -28,6 +26,5 @@ export type AuditOptions = {
  * const { totals, servers } = await audit({ project: '.' });
  */
 export async function audit(options: AuditOptions = {}): Promise<Audit> {
-  const { auditOf } = await import('../audit/audit-of.ts');
-  return auditOf(await quietSnapshot(currentHost(options.project), options));
+  return (await import('./audit-with.ts')).auditWith(options);
 }

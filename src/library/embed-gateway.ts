@@ -6,33 +6,40 @@ import { openGateway } from '../cli/gateway-options.ts';
 import { gatewaySchema } from '../config/gateway-schema.ts';
 import { McptareError } from '../error.ts';
 import { localCaller } from '../gateway/caller.ts';
+import { errorResult } from '../gateway/check/forward.ts';
 import { answer, type Method } from '../gateway/methods/answer.ts';
 import { callAnyTool, listTools } from '../gateway/methods/tools.ts';
 import { lastAnswersMs, serveStdio } from '../gateway/serve-stdio.ts';
+import type { Reply } from '../upstream/protocol/rpc.ts';
+import { checkedOptions } from './checked-options.ts';
 import type { Gateway, GatewayOptions, ToolResult } from './gateway.ts';
 
-/** Strict, because a misspelt `deny` would deny nothing. */
 const optionsSchema = gatewaySchema
   .pick({ mode: true, code: true, compact: true, allow: true, deny: true, approve: true, pin: true, readOnly: true })
   .extend({ servers: z.string().optional(), profile: z.string().optional() });
 
 export async function embedGateway({ log, ...options }: GatewayOptions): Promise<Gateway> {
-  const { data: flags, error } = optionsSchema.safeParse(options);
-  if (error) throw new McptareError('invalid-option', `The gateway's options are wrong:\n${z.prettifyError(error)}`);
+  const flags = checkedOptions(optionsSchema, options);
   const gateway = await openGateway(currentHost(), flags, { isPersonal: true, report: log });
   let closing: Promise<void> | undefined;
 
-  async function ask(method: Method, params: JsonObject): Promise<JsonObject> {
+  async function ask(method: Method, params: JsonObject): Promise<Reply> {
     if (closing) throw new McptareError('closed', 'The gateway is closed', { hint: 'Create another.' });
-    const reply = await answer(await gateway.contextFor(localCaller), method, params);
-    if (reply.error) throw new McptareError('request-failed', reply.error.message, { cause: reply.error });
-    return reply.result;
+    return answer(await gateway.contextFor(localCaller), method, params);
   }
 
   return {
-    // A copy, because the checks read the same definitions.
-    listTools: async () => structuredClone((await ask(listTools, {})).tools) as Tool[],
-    callTool: async (name, args) => (await ask(callAnyTool, { name, arguments: args })) as ToolResult,
+    async listTools() {
+      const { result, error } = await ask(listTools, {});
+      if (error) throw new McptareError('request-failed', error.message, { cause: error });
+      // A copy, because the checks read the same definitions.
+      return structuredClone(result.tools) as Tool[];
+    },
+    async callTool(name, args) {
+      const { result, error } = await ask(callAnyTool, { name, arguments: args });
+      // A model that names a wrong tool is told so, and the agent's loop goes on.
+      return (error ? errorResult(error.message) : result) as ToolResult;
+    },
     serveStdio: () => serveStdio(gateway, process.stdin, process.stdout).then(() => gateway.drain(lastAnswersMs)),
     close: () => (closing ??= gateway.close()),
   };

@@ -1,15 +1,16 @@
+import * as z from 'zod';
 import { advise } from '../audit/advise.ts';
 import type { AuditFinding } from '../audit/audit-report.ts';
 import type { Saving } from '../audit/finding.ts';
 import { chooseFindings } from '../audit/fix/choose-findings.ts';
 import { aboutFix, planFix } from '../audit/fix/plan-fix.ts';
 import { reportedFinding } from '../audit/reported-finding.ts';
-import type { Snapshot } from '../audit/snapshot.ts';
 import { applyChange } from '../changes/apply-change.ts';
 import { diffOf, type FileDiff } from '../changes/diff.ts';
 import { planChange } from '../changes/plan-change.ts';
-import type { Reach } from '../claude-code/edits/remedy.ts';
-import type { Host } from '../system/host.ts';
+import { currentHost } from '../cli/current-host.ts';
+import { checkedOptions } from './checked-options.ts';
+import { auditOptionsSchema, quietSnapshot } from './quiet-snapshot.ts';
 
 /** It holds no secret. */
 export type FixPlan = {
@@ -21,9 +22,15 @@ export type FixPlan = {
   apply(): Promise<string | undefined>;
 };
 
+const optionsSchema = auditOptionsSchema.extend({ findings: z.array(z.string()), everywhere: z.boolean() }).partial();
+
 /** The edits stay inside `apply`, because they can hold secrets. */
-export function fixOf(host: Host, snapshot: Snapshot, ids: string[] | undefined, reach: Reach): FixPlan {
-  const fix = planFix(snapshot, chooseFindings(snapshot, advise(snapshot, reach), { apply: ids }, reach));
+export async function fixOf(given: unknown): Promise<FixPlan> {
+  const { findings, everywhere, ...options } = checkedOptions(optionsSchema, given);
+  const host = currentHost(options.project);
+  const snapshot = await quietSnapshot(host, options);
+  const reach = everywhere ? 'everywhere' : 'here';
+  const fix = planFix(snapshot, chooseFindings(snapshot, advise(snapshot, reach), { apply: findings }, reach));
   const plan = planChange(fix.edits);
   return {
     fixes: fix.findings.map(reportedFinding),

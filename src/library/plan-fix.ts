@@ -2,7 +2,6 @@ import type { Undone } from '../changes/undo.ts';
 import { currentHost } from '../cli/current-host.ts';
 import type { AuditOptions } from './audit.ts';
 import type { FixPlan } from './fix-of.ts';
-import { quietSnapshot } from './quiet-snapshot.ts';
 
 export type FixOptions = AuditOptions & {
   /** The ids or rules of the audit's findings to fix. By default the safe ones, as with `mcptare fix --yes`. */
@@ -18,10 +17,8 @@ export type FixOptions = AuditOptions & {
  * const plan = await planFix();
  * if (plan.saving && plan.saving.tokens > 1000) await plan.apply();
  */
-export async function planFix({ findings, everywhere, ...options }: FixOptions = {}): Promise<FixPlan> {
-  const host = currentHost(options.project);
-  const { fixOf } = await import('./fix-of.ts');
-  return fixOf(host, await quietSnapshot(host, options), findings, everywhere ? 'everywhere' : 'here');
+export async function planFix(options: FixOptions = {}): Promise<FixPlan> {
+  return (await import('./fix-of.ts')).fixOf(options);
 }
 
 /** Takes back a change, by default the last, as `mcptare undo` does. It gives nothing if there is none. */

@@ -1,15 +1,25 @@
+import * as z from 'zod';
 import type { Snapshot } from '../audit/snapshot.ts';
-import type { SnapshotFlags } from '../cli/snapshot-options.ts';
-import { McptareError } from '../error.ts';
+import { snapshotFrom } from '../cli/snapshot-options.ts';
+import { moneySchema } from '../config/money-schema.ts';
 import type { Host } from '../system/host.ts';
 
-type Options = Omit<SnapshotFlags, 'since'> & { since?: Date | 'all' };
+export const auditOptionsSchema = z
+  .strictObject({
+    project: z.string(),
+    since: z.union([z.date(), z.literal('all')], "Give a valid Date, or 'all'"),
+    model: z.string(),
+    claudeVersion: z.string(),
+    probe: z.boolean(),
+    refresh: z.boolean(),
+    trustProject: z.boolean(),
+    currency: moneySchema.shape.currency,
+    rate: moneySchema.shape.rate,
+  })
+  .partial();
 
 /** The commands' snapshot, without their progress line. */
-export async function quietSnapshot(host: Host, { since, ...flags }: Options): Promise<Snapshot> {
-  const start = since === 'all' ? 0 : since instanceof Date ? since.getTime() : NaN;
-  if (since !== undefined && Number.isNaN(start))
-    throw new McptareError('invalid-option', 'since is not a valid date', { hint: "Give a Date, or 'all'." });
-  const { snapshotFrom } = await import('../cli/snapshot-options.ts');
-  return snapshotFrom(host, { ...flags, since: since && start }, () => {});
+export function quietSnapshot(host: Host, { since, ...flags }: z.output<typeof auditOptionsSchema>): Promise<Snapshot> {
+  const options = { ...flags, currency: flags.currency?.toUpperCase(), since: since === 'all' ? 0 : since?.getTime() };
+  return snapshotFrom(host, options, () => {});
 }

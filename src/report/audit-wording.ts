@@ -12,10 +12,12 @@ type Currency = { currency: string };
 const unmeasured = ({ servers }: Audit): AuditServer[] =>
   servers.filter(({ basis, status }) => basis === null && (status === 'not-probed' || status === 'needs-auth'));
 
+const isUnknown = (audit: Audit): boolean => unmeasured(audit).length > 0 && audit.totals.mcpTokens === 0;
+
 export function headlineOf(audit: Audit): string {
   const { totals, basis, model, toolSearch, client } = audit;
   const isPartial = unmeasured(audit).length > 0;
-  if (isPartial && totals.mcpTokens === 0) return 'What MCP servers add to every request is not known.';
+  if (isUnknown(audit)) return 'What MCP servers add to every request is not known.';
   const about = isPartial ? 'at least ' : basis === 'estimated' ? 'about ' : '';
   const share = `${percent(totals.windowShare)} of the ${shortFigure(model.window)} window`;
   // Another client's model, and so its window, is not known.
@@ -27,9 +29,12 @@ export function headlineOf(audit: Audit): string {
 export function moneySentence(audit: Audit): string {
   const { moneyPerMonth, resultMoneyPerMonth, firstSendCost, cachedSendCost } = audit.totals;
   const money = (amount: number | null): string => formatMoney(amount, audit);
+  if (moneyPerMonth !== null && isUnknown(audit))
+    return `At API prices and your pace, their results cost ${money(resultMoneyPerMonth)} a month.`;
   if (moneyPerMonth !== null)
     return `At API prices and your pace, they cost ${money(moneyPerMonth)} a month, and their results ${money(resultMoneyPerMonth)}.`;
   if (audit.client !== 'claude-code') return "Usage and cost are unknown: mcptare reads only Claude Code's history.";
+  if (isUnknown(audit)) return 'Nor is what they cost.';
   if (firstSendCost === null) return `No price is known for ${audit.model.id}.`;
   return `At API prices, that is ${money(firstSendCost)} when first sent, and ${money(cachedSendCost)} in each cached request.`;
 }

@@ -12,7 +12,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { scanFile } from '../../src/claude-code/transcripts/scan-file.ts';
 import { summarizeUse } from '../../src/claude-code/transcripts/summarize-use.ts';
 import { lacksShared } from '../support/needs.ts';
 import { bin } from '../support/paths.mjs';
@@ -63,6 +65,18 @@ test.each([
   writeFileSync(file, rewrite(readFileSync(file, 'utf8'), more));
   utimesSync(file, 1e9, 1e9);
   expect(await input()).toBe(expected);
+});
+
+test('reads only what a large transcript has gained', async () => {
+  const { file, more } = home();
+  const job = { path: file, nested: false, size: statSync(file).size };
+  const earlier = scanFile(job);
+  // A mark that a fresh reading would lose.
+  earlier.scan.skippedLines = 7;
+  appendFileSync(file, more('a'));
+  const grown = scanFile({ ...job, earlier });
+  expect(grown.scan.skippedLines).toBe(7);
+  expect(grown.checksum).toBe(crc32(readFileSync(file)));
 });
 
 test('notices a transcript that an editor has replaced with a longer one', async () => {

@@ -172,10 +172,13 @@ test('a transcript read in pieces, cut anywhere, ends up as if it were read whol
     fc.property(records, fc.array(fc.nat(), { maxLength: 4 }), (lines, cuts) => {
       const bytes = Buffer.from(jsonLines(lines));
       let earlier;
+      const read = [];
+      const onRead = (piece) => read.push(Buffer.from(piece));
       for (const end of [...cuts.map((cut) => cut % bytes.length).sort((a, b) => a - b), bytes.length]) {
         save(file, bytes.subarray(0, end));
-        earlier = skimmed(file, { earlier });
+        earlier = skimmed(file, { earlier, onRead });
       }
+      expect(Buffer.concat(read).equals(bytes)).toBe(true);
       expect(found(earlier)).toEqual(found(skimmed(file)));
     }),
   );

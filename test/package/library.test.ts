@@ -73,10 +73,15 @@ describe.skipIf(lacksShared())('the library', () => {
       const failed = [];
       for (const name of ['a__a_a', 'a__a_b', 'a__a_c'])
         failed.push((await gateway.callTool('run_code', { code: 'await tools.a.' + name.slice(3) + '({})' })).isError === true);
+      for (const name of ['a__a_c', 'absent']) failed.push((await gateway.callTool(name)).isError);
       await gateway.close();
       return { failed, lines, late: await refusal(gateway.listTools()) };`,
     );
-    expect(seen).toEqual({ failed: [false, true, true], lines: [expect.stringContaining('broken')], late: 'closed' });
+    expect(seen).toEqual({
+      failed: [false, true, true, true, true],
+      lines: [expect.stringContaining('broken')],
+      late: 'closed',
+    });
   });
 
   it('serves an MCP client', async () => {
@@ -104,10 +109,15 @@ describe.skipIf(lacksShared())('the library', () => {
         mcptare.createGateway({ servers: 'absent.json' }),
         mcptare.createGateway({ denny: ['*'] }),
         mcptare.createGateway({ deny: '*' }),
+        mcptare.audit({ trustProject: 'false' }),
+        mcptare.audit({ currency: 'EUR', rate: -1 }),
+        mcptare.audit('.'),
+        mcptare.planFix({ finding: ['one'] }),
       ].map(refusal));`,
     );
     expect(codes.join(' ')).toBe(
-      'invalid-tool not-a-tool-list no-project invalid-option unknown-finding missing-file invalid-option invalid-option',
+      'invalid-tool not-a-tool-list no-project invalid-option unknown-finding missing-file' +
+        ' invalid-option'.repeat(6),
     );
   });
 });

@@ -70,6 +70,15 @@ describe.skipIf(lacksBrowser())('report', () => {
     expect(report.notes.join(' ')).toMatch(/b\/audit.json is the same audit.*different currencies/);
   });
 
+  it('does not take a server that one audit could not measure for a small one', async () => {
+    const { home, files } = team('none');
+    const servers = audits.none.servers.map((server) => ({ ...server, status: 'needs-auth', residentTokens: 0 }));
+    const report = await home.json(['report', ...files, home.write('out.json', { ...audits.none, servers })]);
+    const sizes = (list) => Object.fromEntries(list.map(({ name, residentTokens }) => [name, residentTokens]));
+    expect(sizes(report.servers)).toEqual(sizes(audits.none.servers));
+    expect(report.notes).toContain('With servers that could not be measured: out.');
+  });
+
   it("keeps a teammate's text as text", async () => {
     const home = scratch();
     const hostile = JSON.stringify(audits.one).replaceAll(/"(idle|USD|claude-code)"/g, () =>

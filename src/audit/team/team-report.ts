@@ -51,7 +51,7 @@ export type TeamServer = {
   carriers: Carrier[];
   users: number;
   calls: number | null;
-  /** In every request, as the mean over its carriers. */
+  /** In every request, as the mean over the carriers whose audit could measure it. */
   residentTokens: number;
   /** Of its definitions and names, over the carriers whose audit has a price. */
   moneyPerMonth: number | null;
@@ -96,6 +96,9 @@ export function teamReport(all: NamedAudit[]): TeamReport {
 
 const isUsedHere = ({ calls, use }: AuditedServer): boolean => Boolean(calls || use?.days.length);
 
+const isUnmeasured = ({ status, residentTokens }: AuditedServer): boolean =>
+  (status === 'not-probed' || status === 'needs-auth') && residentTokens === 0;
+
 /** A server that is down today still counts for someone who uses it. */
 function isCarried(server: AuditedServer): boolean {
   if (server.status === 'failed') return isUsedHere(server);
@@ -117,12 +120,13 @@ function teamServer(name: string, carriers: Carrier[]): TeamServer {
   const unanimous = (['unused', 'unknown'] as const).find((use) => carriers.every((carrier) => carrier.use === use));
   const total = (key: 'calls' | 'moneyPerMonth'): number | null =>
     carriers.some((carrier) => carrier[key] !== null) ? sum(carriers, (carrier) => carrier[key] ?? 0) : null;
+  const sizes = carriers.map(({ residentTokens }) => residentTokens).filter((tokens) => tokens > 0);
   return {
     name,
     use: seen ?? unanimous ?? 'uncalled',
     users,
     calls: total('calls'),
-    residentTokens: Math.round(sum(carriers, ({ residentTokens }) => residentTokens) / carriers.length),
+    residentTokens: Math.round(sum(sizes, (tokens) => tokens) / (sizes.length || 1)),
     moneyPerMonth: total('moneyPerMonth'),
     carriers,
   };
@@ -153,6 +157,7 @@ function doubtsAbout(audits: NamedAudit[]): string[] {
   return [
     ...about('Of a sample home', ({ sample }) => sample),
     ...about('With no history, so that use is unknown', ({ history }) => !history),
+    ...about('With servers that could not be measured', ({ servers }) => servers.some(isUnmeasured)),
     ...about('With estimated token counts', ({ basis }) => basis === 'estimated'),
     ...about(`Made before ${dateOf(newest - staleMs)}`, ({ generatedAt }) => generatedAt < newest - staleMs),
   ];

@@ -15,7 +15,7 @@ export function renderUsage(terminal: Terminal, report: UsageReport, now: number
     .map((line) => terminal.paint('dim', line));
   if (report.totals.requests === 0) return [...say(nothingFound(report)), ...notes].join('\n');
   const { totals, days } = report;
-  const heading = `${report.project ?? 'All projects'}, ${days[0]} to ${days.at(-1)}`;
+  const heading = `${report.project ?? 'All projects'}, ${days[0]}${days.length > 1 ? ` to ${days.at(-1)}` : ''}`;
   const rows = report.groups ? groupTable(terminal, report, report.groups) : serverTable(terminal, report, now);
   const sections = [
     [
