@@ -10,28 +10,30 @@ const usage = z.object({
   cacheWrite1hTokens: count.optional(),
 });
 
-const run = z.object({
-  arm: z.string(),
-  task: z.string().nullable().describe('Null for a start-up.'),
-  repetition: count,
-  outcome: z
-    .enum(['succeeded', 'check-failed', 'server-failed', 'timed-out', 'error'])
-    .describe('Only the first two are measurements.'),
-  detail: z.string().optional(),
-  claudeCode: z.string().optional(),
-  model: z.string().optional(),
-  requests: z.array(usage).describe('Of the main model, in order.'),
-  searches: count.describe('Calls of ToolSearch or search_tools.'),
-  serverTokens: count.optional().describe("The servers' part of the first request. Only an offline run sees it."),
-  ms: count,
-  dollars: count.describe('What the run was charged at API prices. Offline, nothing.'),
-});
+const run = z
+  .object({
+    arm: z.string(),
+    task: z.string().nullable().describe('Null for a start-up.'),
+    repetition: count,
+    outcome: z
+      .enum(['succeeded', 'check-failed', 'server-failed', 'timed-out', 'error'])
+      .describe('Only the first two are measurements.'),
+    detail: z.string().optional(),
+    claudeCode: z.string().optional(),
+    model: z.string().optional(),
+    requests: z.array(usage).describe('Of the main model, in order.'),
+    searches: count.describe('Calls of ToolSearch or search_tools.'),
+    serverTokens: count.optional().describe("The servers' part of the first request. Only an offline run sees it."),
+    ms: count,
+    dollars: count.describe('What the run was charged at API prices. Offline, nothing.'),
+  })
+  .refine(({ outcome, requests }) => outcome !== 'succeeded' || requests.length > 0, 'It succeeded without a request');
 
 const arm = z.object({
   name: z.string(),
   changes: z.array(z.string()).describe("How the arm differs from the user's setup. No value that may be a secret."),
   model: z.string(),
-  window: count,
+  window: count.positive(),
   servers: z.array(z.string()),
   predictedTokens: count.describe(
     "The audit's figure for the first request, which leaves out memory files and skills.",

@@ -28,9 +28,18 @@ export function latestFile(host: Host): string {
 /** The last run of this very plan if it did not finish, or else a new one. */
 export function resumeOrBegin(host: Host, { record, fingerprint }: Plan, { fresh }: { fresh?: boolean }): Saved {
   const last = fresh ? undefined : savedFiles(host).findLast((file) => file.endsWith(`-${fingerprint}.json`));
-  const earlier = last && readRecord(last);
+  const earlier = last && readIfWhole(last);
   if (earlier && earlier.stopped) return { file: last, record: earlier };
   return { file: join(folderOf(host), `${record.startedAt.replace(/[-:.]/g, '')}-${fingerprint}.json`), record };
+}
+
+/** A crash of the machine can leave a record empty, and then there is nothing to resume. */
+function readIfWhole(file: string): ExperimentRecord | undefined {
+  try {
+    return readRecord(file);
+  } catch {
+    return undefined;
+  }
 }
 
 function folderOf(host: Host): string {

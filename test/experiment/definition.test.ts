@@ -7,6 +7,7 @@ import { readSetup } from '../../src/claude-code/read-setup.ts';
 import { withLab } from '../../src/experiment/lab.ts';
 import { planExperiment } from '../../src/experiment/plan/plan-experiment.ts';
 import { parseDefinition, studyYaml } from '../../src/experiment/read-definition.ts';
+import { resumeOrBegin } from '../../src/experiment/saved-experiments.ts';
 import { lacksShared } from '../support/needs.ts';
 import { bin } from '../support/paths.mjs';
 import { patiently, processesWith } from '../support/processes.ts';
@@ -176,6 +177,15 @@ arms:
     expect(stderr).toContain(`${8 - kept.length} of 8 runs left`);
     expect(JSON.parse(stdout).runs).toHaveLength(8);
     expect(JSON.parse(stdout).runs).toEqual(expect.arrayContaining(kept));
+  });
+
+  it('starts again where the last record was left empty', () => {
+    const { host, write } = scratch();
+    const damaged = write(join(host.dirs.state, 'experiments/1-abc.json'), '');
+    const record = { startedAt: '2027-01-04T00:00:00.000Z' };
+    const begun = resumeOrBegin(host, { record, fingerprint: 'abc' }, {});
+    expect(begun.record).toBe(record);
+    expect(begun.file).not.toBe(damaged);
   });
 
   it('takes a YAML key with no value as empty', () => {
