@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -17,8 +17,12 @@ export async function sqliteDialect(file: string): Promise<Dialect> {
   const sqlite = new Sqlite(file);
   sqlite.exec(`pragma busy_timeout = ${busyMs}; pragma synchronous = full`);
   await enterWalMode(sqlite);
+  const { ino } = statSync(file);
   const statements = new Map<string, SqliteStatement>();
   const prepare = (sql: string): SqliteStatement => {
+    // SQLite would go on with a file that nobody else can open, so the log would be lost and no revocation seen.
+    if (statSync(file, { throwIfNoEntry: false })?.ino !== ino)
+      throw new McptareError('no-database', `${file} was deleted or replaced; start mcptare again`);
     if (statements.size >= maxStatements) statements.clear();
     // A transaction that reads first would fail at once, not wait, if another process wrote meanwhile.
     const statement = statements.get(sql) ?? sqlite.prepare(sql === 'begin' ? 'begin immediate' : sql);

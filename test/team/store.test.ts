@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { sql } from 'kysely';
 import Sqlite from 'libsql';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -227,6 +227,14 @@ test('the default store is private, and a bad --database is named without its pa
     const { code, stderr } = await home.run(['log', '--database', database]);
     expect([code, stderr.includes('hunter2'), stderr]).toEqual([2, false, expect.stringContaining(fault)]);
   }
+});
+
+test('a SQLite file that is deleted under the gateway counts as down', async () => {
+  const { home, serve, key } = team();
+  const [gateway, secret] = await Promise.all([serve(), key('ci')]);
+  rmSync(`${home.host.dirs.state}/gateway.db`);
+  await expect.poll(gateway.log, patiently).toContain('gateway.db was deleted or replaced');
+  expect((await call(gateway.url, secret, 'a__write')).status).toBe(503);
 });
 
 test('a new SQLite file that another process is setting up is waited for', async () => {
