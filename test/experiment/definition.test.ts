@@ -219,11 +219,18 @@ arms:
     ['{arms: [{name: a}], tasks: [Note]}', /tasks\.0: expected "note" or object/],
     ['arms: [{name: a}, {name: a}]', /same name/],
     ['{version: 2, arms: [{name: a}]}', /newer mcptare/],
+  ])('refuses %j and names the cause', (text, cause) => {
+    expect(() => parseDefinition(text, 'e.yaml')).toThrow(cause);
+    expect(() => parseDefinition(text, 'e.yaml')).not.toThrow('hunter2');
+  });
+
+  it.each([
+    ['arms: []', /e\.yaml is not valid\. arms/],
     ['arms: [{name: a, servers: [nope]}]', /server "nope"/],
     ['arms: [{name: a, profile: nope}]', /no profile nope/],
     ['arms: [{name: a, env: {ANTHROPIC_AUTH_TOKEN: hunter2}}]', /ANTHROPIC_AUTH_TOKEN.*\n.*--live/],
     ['{arms: [{name: a}], tasks: [{name: t, prompt: p, steps: [{tool: x__y}]}]}', /names x__y/],
-  ])('refuses %j and names the cause', async (text, cause) => {
+  ])('does not start %j, and names the cause', async (text, cause) => {
     const home = scratch();
     const { code, stderr } = await home.run(['experiment', home.write('e.yaml', text)]);
     expect([code, stderr]).toEqual([2, expect.stringMatching(cause)]);

@@ -15,7 +15,7 @@ export const opens = 1;
 export const closes = 2;
 
 /** Normalised text with its UTF-16 units, which are far quicker to read than any of a string's many forms. */
-export type Text = { string: string; units: Uint16Array };
+type Text = { string: string; units: Uint16Array };
 
 export type Run = (text: Text, start: number, end: number, kind: number, marks: number) => number;
 
