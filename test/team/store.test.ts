@@ -143,19 +143,20 @@ describe.each(stores)('on %s', (kind) => {
     expect((await home.json(['usage', '--gateway', '--by', 'day'])).rows[0].name).toBe(rows[0].time.slice(0, 10));
   });
 
-  test.runIf(kind === 'PostgreSQL')('a database that hangs counts as down, and one in Latin-1 is refused', async () => {
-    const { home, serve, key, store } = await teamWithStore();
-    const [gateway, secret] = await Promise.all([serve(), key('ci')]);
-    const status = async () => (await ask(gateway.url, secret, 'tools/list')).status;
-    await (await store()).transaction().execute(async (transaction) => {
-      await sql`lock table mcptare_settings`.execute(transaction);
-      const latin = await postgres.database(`encoding 'LATIN1' template template0`);
-      expect((await home.run(['keys', 'list', '--database', latin])).stderr).toContain('is in LATIN1');
-      await expect.poll(gateway.log, patiently).toMatch(/the database is down.*timeout/);
-      expect(await status()).toBe(503);
+  if (kind === 'PostgreSQL')
+    test('a database that hangs counts as down, and one in Latin-1 is refused', async () => {
+      const { home, serve, key, store } = await teamWithStore();
+      const [gateway, secret] = await Promise.all([serve(), key('ci')]);
+      const status = async () => (await ask(gateway.url, secret, 'tools/list')).status;
+      await (await store()).transaction().execute(async (transaction) => {
+        await sql`lock table mcptare_settings`.execute(transaction);
+        const latin = await postgres.database(`encoding 'LATIN1' template template0`);
+        expect((await home.run(['keys', 'list', '--database', latin])).stderr).toContain('is in LATIN1');
+        await expect.poll(gateway.log, patiently).toMatch(/the database is down.*timeout/);
+        expect(await status()).toBe(503);
+      });
+      await expect.poll(status, patiently).toBe(200);
     });
-    await expect.poll(status, patiently).toBe(200);
-  });
 
   test('a write is logged before it runs, and refused if it cannot be', async () => {
     const { home, serve, key, log, ran, store } = await teamWithStore();
