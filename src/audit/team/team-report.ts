@@ -36,7 +36,7 @@ export type Member = {
  */
 export type MemberUse = 'used' | 'elsewhere' | 'unused' | 'uncalled' | 'unknown';
 
-export type Carrier = {
+type Carrier = {
   member: string;
   use: MemberUse;
   calls: number | null;
