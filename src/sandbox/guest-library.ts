@@ -39,12 +39,9 @@ export function installLibrary(bridge: Bridge): void {
         return Uint8Array.from(unescape(encodeURIComponent(text)), (byte) => byte.charCodeAt(0));
       }
     },
-    TextDecoder: class {
-      decode(bytes: Uint8Array): string {
-        return decodeURIComponent(
-          escape(Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join('')),
-        );
-      }
+    TextDecoder: function (encoding = 'utf-8') {
+      const textOf = (bytes: Uint8Array): string => Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
+      return { decode: (bytes: Uint8Array) => bridge.decode(String(encoding), textOf(new Uint8Array(bytes))) };
     },
   });
 

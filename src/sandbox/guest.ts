@@ -7,6 +7,8 @@ export type Bridge = {
   url(text: string, base: string): string;
   parseQuery(text: string): string;
   writeQuery(json: string): string;
+  /** `bytes` has a character for each. */
+  decode(encoding: string, bytes: string): string;
   localized(method: string, json: string): string;
   returned(text: string, isJson: number): void;
   threw(message: string, stack: string, requestId: number): void;
@@ -76,7 +78,7 @@ export function installGuest(bridge: Bridge): Guest {
     search: (query: unknown, limit: unknown) =>
       request(['search'], typeof query === 'object' ? query : { query, limit }),
     stored: (handle: unknown) => request(['stored'], { handle }),
-    console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log },
+    console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log, group: log, groupEnd() {} },
     setTimeout(callback: (...values: unknown[]) => void, ms: unknown, ...values: unknown[]) {
       waiting.set(++lastId, () => callback(...values));
       bridge.timer(lastId, Number(ms) || 0);
@@ -91,8 +93,9 @@ export function installGuest(bridge: Bridge): Guest {
     for (;;) {
       const pending: Promise<unknown>[] = [];
       const json = JSON.stringify(value, (key, item: unknown) => {
-        if (item instanceof Promise && !results.has(item)) return void pending.push(item);
-        return plain(key, item instanceof Promise ? results.get(item) : item);
+        if (typeof item === 'string' || typeof item === 'number') return item;
+        if (!(item instanceof Promise)) return plain(key, item);
+        return results.has(item) ? plain(key, results.get(item)) : void pending.push(item);
       });
       if (pending.length === 0) return json ?? '';
       await Promise.all(pending.map(async (promise) => results.set(promise, await promise)));

@@ -14,13 +14,14 @@ const localizers = new Map<string, Localize>([
 ]);
 
 /** What `installLibrary` leaves to Node. Each is a pure function from text to text. */
-export const hostLibrary: Pick<Bridge, 'url' | 'parseQuery' | 'writeQuery' | 'localized'> = {
+export const hostLibrary: Pick<Bridge, 'url' | 'parseQuery' | 'writeQuery' | 'decode' | 'localized'> = {
   url(text, base) {
     const { href, origin, protocol, host, hostname, port, pathname, search, hash } = new URL(text, base || undefined);
     return JSON.stringify({ href, origin, protocol, host, hostname, port, pathname, search, hash });
   },
   parseQuery: (text) => JSON.stringify([...new URLSearchParams(text)]),
   writeQuery: (json) => String(new URLSearchParams(JSON.parse(json) as [string, string][])),
+  decode: (encoding, bytes) => new TextDecoder(encoding).decode(Buffer.from(bytes, 'latin1')),
   localized(method, json) {
     const [value, ...rest] = (JSON.parse(json) as unknown[]).map((item) => item ?? undefined);
     return JSON.stringify(localizers.get(method)!(value, ...(rest as never[])));

@@ -56,15 +56,14 @@ function returning(statements: Statement[], code: string): Splice[] {
   const last = statements.at(-1);
   if (last?.type === 'ExpressionStatement' && last.expression.type !== 'AssignmentExpression')
     return [{ start: last.start, end: last.start, text: ';return ' }];
-  const name = functionName(last);
-  // A helper declared last is no entry point: it has been mentioned before.
-  const isUnused =
-    name !== undefined &&
-    !code
-      .slice(0, last!.start)
-      .split(/[^\w$]+/)
-      .includes(name);
-  return isUnused ? atEnd(name) : [];
+  // The entry point is a function that nothing else mentions: the last statement, or any where there are only functions.
+  const candidates = statements.every(functionName) ? statements : statements.slice(-1);
+  const entry = candidates.findLast((statement) => {
+    const name = functionName(statement);
+    const elsewhere = `${code.slice(0, statement.start)} ${code.slice(statement.end)}`;
+    return name !== undefined && !elsewhere.split(/[^\w$]+/).includes(name);
+  });
+  return entry ? atEnd(functionName(entry)!) : [];
 }
 
 function functionName(statement: Statement | null | undefined): string | undefined {

@@ -134,6 +134,7 @@ it.each([
   [{ document: 'absent.yaml' }, yaml, /absent.yaml cannot be read/],
   [{}, 'openapi: 3.0.0\npaths:\n\t- a', /:3:\d+ is not valid YAML/],
   [{}, '{"openapi": "3.1.0",\n "paths" {}}', /:2:10 is not valid JSON/],
+  [{ document: '.' }, yaml, /is not a file/],
   [{}, '<html></html>', /not OpenAPI/],
   [{}, yaml, /names no server; add "baseUrl"/],
   [{ document: undefined }, yaml, /has no "document"/],

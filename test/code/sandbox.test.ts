@@ -44,6 +44,7 @@ describe('scripts as models write them', () => {
     'await new Promise((done) => setTimeout(done, 5)); setTimeout(() => {}, 1e9); return structuredClone({ n: 1 })',
     'return { n: Number(new URL("https://example.test/x?page=1").searchParams.get("page")) }',
     'return new Map([["n", 1]])',
+    'async function run() { return one() }\nconst one = () => ({ n: 1 })',
     'return await a__b({ n: 1 })',
     'function a__b() { return { n: 1 } }\nreturn a__b()',
     'return { n: tools.a.b({ m: 1 }).then(({ m }) => m) }',
@@ -56,6 +57,7 @@ describe('scripts as models write them', () => {
     '[[...new TextEncoder().encode("é日😀")], new TextDecoder().decode(Uint8Array.from(atob("w6k="), (c) => c.charCodeAt(0)))]',
     '((q) => [q.get("a"), q.get("z"), q.getAll("a"), q.has("b"), [...q], `${q}`])(new URL("x:/?a=1&a=2&b=c+d").searchParams)',
     '[String(new URLSearchParams({ a: "b c&", n: 1 })), String(new URLSearchParams([["a", "é"]])), new URLSearchParams("?p=2").get("p")]',
+    '["utf-8", "latin1", "utf-16le"].map((encoding) => new TextDecoder(encoding).decode(new Uint8Array([104, 0, 233, 0])))',
   ])('agrees with Node on %s', async (source) => expect(await valueOf(source)).toEqual(runInThisContext(source)));
 
   it('awaits promises inside the value, and fails when one does', async () => {

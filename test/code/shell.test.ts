@@ -1,3 +1,5 @@
+import { execFileSync } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
 import { describe, expect, it } from 'vitest';
 import { declaredResult } from '../../src/catalog/result-schema.ts';
 import { declarationsOf } from '../../src/catalog/signature/declarations-of.ts';
@@ -56,6 +58,19 @@ it("obeys Claude Code's rules on the servers that were installed for it", async 
   const input = 'await tools.my_tracker.get_picture(); await tools.my_tracker.get_texts({ texts: [] })';
   expect((await home.run(['exec', '-'], { input })).stderr).toContain('not permitted');
   expect(home.events()).toEqual(['get_picture']);
+});
+
+it('writes types into a pipe without reading it, and names what is wrong with a file', async () => {
+  const home = trackerHome();
+  execFileSync('mkfifo', [home.path('pipe')]);
+  const [text] = await Promise.all([
+    readFile(home.path('pipe'), 'utf8'),
+    home.run(['types', ...servers, '--out', 'pipe']),
+  ]);
+  expect(text).toContain('list_tickets(args: {');
+  expect((await home.run(['types', ...servers, '--out', 'no/a.d.ts'])).stderr).toContain('Cannot write no/a.d.ts');
+  const input = Buffer.from('\uFEFFreturn 1', 'utf16le');
+  expect((await home.run(['exec', '-', ...servers], { input })).stderr).toContain('not saved as UTF-8');
 });
 
 it('writes no types while a server is missing, unless it is left out', async () => {

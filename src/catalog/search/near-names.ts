@@ -4,19 +4,33 @@ import { termsOf, wordsOf } from './terms.ts';
 
 const maxNameLength = 200;
 const leastLikeness = 0.5;
+const ownServerBoost = 1.4;
 
 /** The tools that an unknown name may have meant: misspelt, without its server, or with its words in another order. */
 export function nearNames<Entry extends NamedTool>(unknown: string, entries: readonly Entry[], limit = 3): Entry[] {
   const typed = unknown.slice(0, maxNameLength);
-  const [typedLetters, typedTerms] = [letters(typed), terms(typed)];
-  const likeness = (name: string): number =>
-    Math.max(spellingLikeness(typedLetters, letters(name)), wordLikeness(typedTerms, terms(name)));
+  const cut = typed.lastIndexOf('__');
+  const [server, likeWhole, likeTool] = [
+    letters(typed.slice(0, Math.max(0, cut))),
+    likenessTo(typed),
+    likenessTo(typed.slice(cut + 2)),
+  ];
+  // The right server makes no two of its tools alike.
+  const scoreOf = (entry: Entry): number =>
+    server !== '' && server === letters(entry.server)
+      ? likeTool(entry.tool.name) * ownServerBoost
+      : Math.max(likeWhole(entry.name), likeWhole(entry.tool.name));
   return entries
-    .map((entry) => ({ entry, score: Math.max(likeness(entry.name), likeness(entry.tool.name)) }))
+    .map((entry) => ({ entry, score: scoreOf(entry) }))
     .filter(({ score }) => score >= leastLikeness)
     .sort((a, b) => b.score - a.score)
     .slice(0, limit)
     .map(({ entry }) => entry);
+}
+
+function likenessTo(typed: string): (name: string) => number {
+  const [typedLetters, typedTerms] = [letters(typed), terms(typed)];
+  return (name) => Math.max(spellingLikeness(typedLetters, letters(name)), wordLikeness(typedTerms, terms(name)));
 }
 
 function letters(name: string): string {

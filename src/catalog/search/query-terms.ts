@@ -13,7 +13,10 @@ const fillers = new Set(
 
 /** Text in quotes or angle brackets is usually an argument's value, not a word about the tool. */
 const quoted = /((?<!\w)'[^']*'(?!\w)|"[^"]*"|<[^>]*>)/;
+/** In "open issues" it is a value, and no verb. */
+const openAsState = /\bopen (?=(?:\w+ )?(?:issue|pr|mr|request|ticket|incident|alert|bug|task)s\b)/gi;
 const weights = { filler: 0.3, quoted: 0.4, joined: 0.5, spelledOut: 0.8 };
+const shortestHalf = 3;
 
 /** A query's terms with their weights. Neighbours are also joined ("key vault") where the index knows the result. */
 export function queryTerms(query: string, isIndexed: (term: string) => boolean): Map<string, number> {
@@ -21,16 +24,12 @@ export function queryTerms(query: string, isIndexed: (term: string) => boolean):
   const add = (term: string, weight: number): void => {
     terms.set(term, Math.max(terms.get(term) ?? 0, fillers.has(term) ? weight * weights.filler : weight));
   };
-  // In "open issues" it is no verb.
-  const text = query.replace(
-    /\bopen (?=(?:\w+ )?(?:issue|pr|mr|request|ticket|incident|alert|bug|task)s\b)/gi,
-    '"open" ',
-  );
+  const text = query.replace(openAsState, '"open" ').replace(/\bhow many\b/gi, 'count');
   text.split(quoted).forEach((piece, position) => {
     const weight = position % 2 ? weights.quoted : 1;
     let previous = '';
     for (const word of wordsOf(piece)) {
-      for (const term of termsOf(word)) {
+      for (const term of [...termsOf(word), ...halvesOf(word, isIndexed)]) {
         add(term, weight);
         for (const long of spelledOut(term)) add(long, weight * weights.spelledOut);
       }
@@ -43,4 +42,14 @@ export function queryTerms(query: string, isIndexed: (term: string) => boolean):
   const unquoted = text.split(quoted).filter((_, position) => position % 2 === 0);
   for (const [term, weight] of impliedTerms(unquoted.join(' '))) add(term, weight);
   return terms;
+}
+
+/** The terms of two words that were run together, as in "listissues". */
+function halvesOf(word: string, isIndexed: (term: string) => boolean): string[] {
+  if (!/^[A-Z]?[a-z]{5,30}$/.test(word) || termsOf(word).every(isIndexed)) return [];
+  for (let cut = word.length - shortestHalf; cut >= shortestHalf; cut--) {
+    const halves = [word.slice(0, cut), word.slice(cut)].flatMap(termsOf);
+    if (halves.length === 2 && halves.every(isIndexed)) return halves;
+  }
+  return [];
 }

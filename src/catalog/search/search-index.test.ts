@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { nearNames } from './near-names.ts';
+import { usualLimit } from './needs-in.ts';
 import { createSearchIndex } from './search-index.ts';
 
 const entries = [
@@ -25,6 +26,7 @@ it.each([
   ['repositroy', 'github__listPullRequests'],
   ['gitlab remove', 'gitlab__delete_branch'],
   ['key vault', 'vault__keyvault-read'],
+  ['pullrequest', 'github__listPullRequests'],
   ['quarterly', 'vault__keyvault-read'],
   ['RESERVE hotel', 'hotel__reserver'],
   ['天気', 'tenki__yohou'],
@@ -43,6 +45,11 @@ it('puts tools that are named in full first', () => {
 
 it.each(['delete branch; hotel room', 'delete branch, hotel room'])('takes turns among the needs in "%s"', (query) => {
   expect(search(query)).toEqual(['github__delete_branch', 'hotel__reserver', 'gitlab__delete_branch']);
+});
+
+it('has room for every need and every full name', () => {
+  const names = Array.from({ length: 7 }, (_, n) => `a__t${n}`);
+  expect(['a b', 'a; b', 'a;b;c;d;e;f', `select:${names}`].map(usualLimit)).toEqual([5, 5, 6, 7]);
 });
 
 it('never shows what the filter hides, even by name', () => {
@@ -67,4 +74,8 @@ it.each(['list_pull_requests', 'github__listPulRequests', 'pull_requests_list', 
   (typed) => expect(nearNames(typed, entries)[0]?.name).toBe('github__listPullRequests'),
 );
 
-it('suggests nothing for a name like none', () => expect(nearNames('make_coffee', entries)).toEqual([]));
+it.each(['make_coffee', 'hotel__nope'])('suggests nothing for %s', (typed) =>
+  expect(
+    nearNames(typed, [...entries, { name: 'hotel__ping', server: 'hotel', tool: { name: 'ping' } }] as any),
+  ).toEqual([]),
+);

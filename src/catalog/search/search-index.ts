@@ -1,4 +1,5 @@
 import type { NamedTool } from '../named-tool.ts';
+import { namesIn, needsIn } from './needs-in.ts';
 import { buildPostings, type Posting } from './postings.ts';
 import { queryTerms } from './query-terms.ts';
 import { relatedTerms } from './related-terms.ts';
@@ -14,8 +15,6 @@ type SearchOptions<Entry> = {
 
 export type SearchIndex<Entry> = { search(query: string, options: SearchOptions<Entry>): Entry[] };
 
-const maxQueryLength = 2000;
-const mostNeeds = 10;
 /** The greatest share of its score that a tool gains when the query covers its whole name, or from past use. */
 const boosts = { wholeName: 0.6, pastUse: 0.3 };
 const callsForHalfBoost = 5;
@@ -27,7 +26,7 @@ export function createSearchIndex<Entry extends NamedTool>(entries: readonly Ent
   const byName = new Map(entries.map((entry) => [entry.name, entry]));
 
   function bestFor(query: string, { limit, filter = () => true, prior }: SearchOptions<Entry>): Entry[] {
-    const words = query.split(/[\s,:;"'`()]+/).filter((word) => word !== '' && word !== 'select');
+    const words = namesIn(query);
     const named = words.flatMap((word) => byName.get(word) ?? []).filter(filter);
     // Without a prefix a name can be a plain word, such as "search", which asks for its like too.
     if (named.length === words.length && words.every((word) => word.includes('__'))) return named;
@@ -48,23 +47,12 @@ export function createSearchIndex<Entry extends NamedTool>(entries: readonly Ent
 
   return {
     search(query, options) {
-      const lists = needsIn(query.slice(0, maxQueryLength)).map((need) => bestFor(need, options));
+      const lists = needsIn(query).map((need) => bestFor(need, options));
       const ranked = lists.flatMap((list) => list.map((entry, rank) => ({ entry, rank })));
       const inTurns = ranked.sort((a, b) => a.rank - b.rank).map(({ entry }) => entry);
       return [...new Set(inTurns)].slice(0, options.limit);
     },
   };
-}
-
-/** One search can serve several needs, as in "list issues; post message", and so save a request for each. */
-function needsIn(query: string): string[] {
-  const split = (separator: RegExp, fewestWords: number, mostWords: number): string[] | undefined => {
-    const parts = query.split(separator).filter((part) => part.trim() !== '');
-    const sizes = parts.map((part) => part.trim().split(/\s+/).length);
-    const areNeeds = parts.length <= mostNeeds && sizes.every((size) => size >= fewestWords && size <= mostWords);
-    return parts.length > 1 && areNeeds ? parts : undefined;
-  };
-  return split(/[;|\n]/, 1, 10) ?? split(/,/, 2, 4) ?? [query];
 }
 
 function scoreTools(

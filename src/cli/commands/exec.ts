@@ -35,6 +35,8 @@ async function run(file: string, options: Options): Promise<void> {
   const source = file === '-' ? await text(process.stdin) : readText(file);
   if (source.trim() === '')
     throw new McptareError('empty-script', 'The script is empty', { hint: 'See mcptare exec --help.' });
+  if (source.includes('\0'))
+    throw new McptareError('invalid-arguments', 'The script is not saved as UTF-8', { hint: 'Save it as UTF-8.' });
   const gateway = await openShellGateway(currentHost(), options);
   const exchange = terminalExchange(canAsk(options));
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => exchange.cancellation.cancel());

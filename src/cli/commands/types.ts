@@ -1,15 +1,14 @@
-import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { plural } from '../../catalog/wording.ts';
 import { McptareError } from '../../error.ts';
 import { typesOf } from '../../gateway/code/shell.ts';
 import type { GatewayFlags } from '../../gateway/settings.ts';
-import { readTextIfPresent } from '../../system/read-text.ts';
 import { declarationsHeading } from '../../catalog/signature/declarations-of.ts';
 import { currentHost } from '../current-host.ts';
 import { examples } from '../examples.ts';
 import { addGatewayOptions } from '../gateway-options.ts';
 import { openShellGateway } from '../open-shell-gateway.ts';
+import { textToLose, writeOutput } from '../output-file.ts';
 import { notify, print } from '../output.ts';
 
 type Options = GatewayFlags & { out?: string };
@@ -28,7 +27,7 @@ export function define(command: Command): void {
 }
 
 async function run({ out, ...flags }: Options): Promise<void> {
-  const existing = out && readTextIfPresent(out);
+  const existing = out && textToLose(out);
   if (existing && !existing.includes(declarationsHeading))
     throw new McptareError('file-exists', `${out} was not written by this command`, { hint: 'Choose another file.' });
   const gateway = await openShellGateway(currentHost(), flags);
@@ -39,6 +38,6 @@ async function run({ out, ...flags }: Options): Promise<void> {
     });
   }
   if (!out) return print(text);
-  writeFileSync(out, text);
+  writeOutput(out, text, '--out');
   notify(`Wrote the types of ${plural(tools, 'tool')} to ${out}`);
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../catalog/json.ts';
+import { usualLimit } from '../../catalog/search/needs-in.ts';
 import type { ScriptRequest } from '../../sandbox/messages.ts';
 import type { Sandbox, ScriptOutcome } from '../../sandbox/sandbox.ts';
 import type { Context } from '../extension.ts';
@@ -10,7 +11,7 @@ export type ScriptResult = ScriptOutcome & { source: string; calls: ScriptCall[]
 
 export type ScriptParts = { sandbox: Sandbox; handles: Handles; view(): ToolView };
 
-const search = { usualLimit: 5, mostLimit: 50, tokensEach: 300 };
+const search = { mostLimit: 50, tokensEach: 300 };
 
 /** Runs a script for a caller. Whatever it asks for, it gets through that caller's `context`. */
 export async function runScript(
@@ -29,7 +30,7 @@ export async function runScript(
     if (helper === 'tools') return calls.make(request);
     const { query = '', limit, handle } = Object(JSON.parse(request.json)) as JsonObject;
     if (helper === 'stored') return handles.read(context, handle);
-    const count = Math.min(Math.max(1, Math.floor(Number(limit)) || search.usualLimit), search.mostLimit);
+    const count = Math.min(Math.max(1, Math.floor(Number(limit)) || usualLimit(String(query))), search.mostLimit);
     const found = await context.search(String(query), count);
     return JSON.stringify(
       found.map((tool) => ({ name: tool.name, signature: view().signatures([tool], search.tokensEach) })),

@@ -1,6 +1,7 @@
 import { safeName } from '../../catalog/expose-names.ts';
 import type { OfferedTool } from '../../catalog/expose.ts';
 import { nearNames } from '../../catalog/search/near-names.ts';
+import { usualLimit, usualMatches } from '../../catalog/search/needs-in.ts';
 import { describeTools, searchResultTokens } from '../../catalog/signature/describe-tools.ts';
 import { signatureOf, type Described } from '../../catalog/signature/signature-of.ts';
 import { plural } from '../../catalog/wording.ts';
@@ -9,7 +10,6 @@ import { defaultModelId, findModel } from '../../cost/model.ts';
 import { faultText } from '../check/forward.ts';
 import type { RequestContext } from '../request-context.ts';
 
-const defaultLimit = 5;
 const maxLimit = 25;
 const nearestMatchTokens = 300;
 /** Claude Code moves a result of about 50,000 characters to a file. */
@@ -17,7 +17,7 @@ const fullest = { characters: 30_000, tokens: 8000, instructionCharacters: 8000 
 const count = estimatingCounter(findModel(defaultModelId)).text;
 
 /** The answer of `search_tools`. */
-export async function searchText(context: RequestContext, query: string, limit = defaultLimit): Promise<string> {
+export async function searchText(context: RequestContext, query: string, limit = usualLimit(query)): Promise<string> {
   const wanted = Math.min(Math.max(1, Math.floor(limit)), maxLimit);
   const found = await context.search(query, wanted);
   if (found.length === 0) return [query.trim() ? 'No tool matches.' : '', overview(context)].join('\n').trim();
@@ -29,7 +29,7 @@ export async function searchText(context: RequestContext, query: string, limit =
     return fullDefinition(context, exact) + also;
   }
   const notes = outages(context).slice(0, 3).join('\n');
-  const tokens = searchResultTokens * Math.max(1, wanted / defaultLimit) - count(notes);
+  const tokens = searchResultTokens * Math.max(1, wanted / usualMatches) - count(notes);
   const described = found.map((tool) => describe(context, tool));
   return [describeTools(described, { tokens, count }), notes].join('\n').trim();
 }

@@ -39,7 +39,9 @@ async function readLocal(file: string): Promise<Uint8Array> {
   const unreadable = (error: unknown): never => {
     throw new McptareError('not-found', `its document ${file} cannot be read (${codeOf(error)})`);
   };
-  if ((await stat(file).catch(unreadable)).size > maxFileMegabytes * 2 ** 20)
+  const stats = await stat(file).catch(unreadable);
+  if (!stats.isFile()) throw new McptareError('not-found', `its document ${file} is not a file`);
+  if (stats.size > maxFileMegabytes * 2 ** 20)
     throw new McptareError('protocol', `its document is larger than ${maxFileMegabytes} MiB`);
   return readFile(file).catch(unreadable);
 }
