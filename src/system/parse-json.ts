@@ -1,4 +1,5 @@
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { maxNesting, nestsTooDeep } from '../catalog/json-nesting.ts';
 import { McptareError } from '../error.ts';
 
 export type Position = { line: number; column: number };
@@ -16,6 +17,8 @@ export function parseJson(text: string, file: string, { lenient = false } = {}):
   try {
     return JSON.parse(text);
   } catch {
+    // The parser that finds the fault is recursive.
+    refuseDeepNesting(text, file);
     const fault = jsonFault(text, lenient);
     if (!fault) return parseLeniently(text);
     throw new McptareError(
@@ -26,6 +29,13 @@ export function parseJson(text: string, file: string, { lenient = false } = {}):
       },
     );
   }
+}
+
+export function refuseDeepNesting(json: string, file: string): void {
+  if (!nestsTooDeep(json)) return;
+  throw new McptareError('too-deep', `${file} nests deeper than ${maxNesting} levels`, {
+    hint: 'Correct the file and run the command again.',
+  });
 }
 
 /** Where and why a text is not valid JSON. */

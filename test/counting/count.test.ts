@@ -72,6 +72,12 @@ describe.skipIf(lacksShared())('mcptare count', () => {
     expect(await home.run(['count', 't.json'])).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
   });
 
+  it('names a file that is cut off deep inside its nesting', async () => {
+    const home = scratch();
+    const { code, stderr } = await home.run(['count', home.write('t.json', '['.repeat(100_000))]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('t.json nests deeper than 200 levels')]);
+  });
+
   it('counts one huge run and very deep nesting', async () => {
     const home = scratch();
     const deep = `${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}`;

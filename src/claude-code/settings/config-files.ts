@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
-import { maxNesting, nestsTooDeep } from '../../catalog/json-nesting.ts';
-import { codeOf, McptareError } from '../../error.ts';
-import { jsonFault, parseLeniently } from '../../system/parse-json.ts';
+import { codeOf } from '../../error.ts';
+import { jsonFault, parseLeniently, refuseDeepNesting } from '../../system/parse-json.ts';
 import type { SetupFile } from '../setup.ts';
 import { rememberText } from './origin-in.ts';
 
@@ -65,10 +64,7 @@ function parseOnce(text: string, file: string): ReturnType<typeof parseConfig> {
 }
 
 export function parseConfig(text: string, name: string): Pick<SetupFile, 'state' | 'fault' | 'content'> {
-  if (nestsTooDeep(text))
-    throw new McptareError('too-deep', `${name} nests deeper than ${maxNesting} levels`, {
-      hint: 'No setting needs that. Correct the file and run the command again.',
-    });
+  refuseDeepNesting(text, name);
   if (text.trim() === '') return { state: 'read' };
   try {
     const content: unknown = JSON.parse(text);
