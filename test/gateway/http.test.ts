@@ -145,9 +145,9 @@ describe.skipIf(lacksShared())('over HTTP', () => {
       post('', { 'content-length': String(17 * 2 ** 20) }),
       post('['.repeat(100_000)),
       post('{'),
-      post({ method: 'tools/list' }),
+      post({ method: 'tools/list' }, { 'mcp-session-id': 'made up' }),
       post(initialize, {}, '/constructor'),
     ];
-    expect((await Promise.all(statuses)).map(({ status }) => status)).toEqual([403, 403, 415, 413, 400, 400, 400, 404]);
+    expect((await Promise.all(statuses)).map(({ status }) => status)).toEqual([403, 403, 415, 413, 400, 400, 404, 404]);
   });
 });
