@@ -1,10 +1,14 @@
 import { distance } from 'fastest-levenshtein';
 import type { NamedTool } from '../named-tool.ts';
+import { isAction } from './synonyms.ts';
 import { termsOf, wordsOf } from './terms.ts';
 
 const maxNameLength = 200;
 const leastLikeness = 0.5;
+const leastForTypo = 0.7;
 const ownServerBoost = 1.4;
+/** `create_issue` is nearer to `issue_write` than to `create_gist`. */
+const actionWeight = 0.4;
 
 /** The tools that an unknown name may have meant: misspelt, without its server, or with its words in another order. */
 export function nearNames<Entry extends NamedTool>(unknown: string, entries: readonly Entry[], limit = 3): Entry[] {
@@ -15,10 +19,10 @@ export function nearNames<Entry extends NamedTool>(unknown: string, entries: rea
     likenessTo(typed),
     likenessTo(typed.slice(cut + 2)),
   ];
-  // The right server makes no two of its tools alike.
+  // The right server makes no two of its tools alike, and some servers repeat their name in each.
   const scoreOf = (entry: Entry): number =>
     server !== '' && server === letters(entry.server)
-      ? likeTool(entry.tool.name) * ownServerBoost
+      ? Math.max(likeTool(entry.tool.name), likeTool(entry.tool.name.replace(entry.server, ''))) * ownServerBoost
       : Math.max(likeWhole(entry.name), likeWhole(entry.tool.name));
   return entries
     .map((entry) => ({ entry, score: scoreOf(entry) }))
@@ -42,10 +46,11 @@ function terms(name: string): Set<string> {
 }
 
 function spellingLikeness(a: string, b: string): number {
-  return 1 - distance(a, b) / Math.max(a.length, b.length, 1);
+  const likeness = 1 - distance(a, b) / Math.max(a.length, b.length, 1);
+  return likeness >= leastForTypo ? likeness : 0;
 }
 
 function wordLikeness(a: Set<string>, b: Set<string>): number {
-  const shared = [...a].filter((term) => b.has(term)).length;
-  return shared / Math.max(a.size, b.size, 1);
+  const weigh = (some: string[]): number => some.reduce((sum, term) => sum + (isAction(term) ? actionWeight : 1), 0);
+  return weigh([...a].filter((term) => b.has(term))) / Math.max(weigh([...a]), weigh([...b]), actionWeight);
 }

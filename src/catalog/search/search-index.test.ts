@@ -74,6 +74,15 @@ it.each(['list_pull_requests', 'github__listPulRequests', 'pull_requests_list', 
   (typed) => expect(nearNames(typed, entries)[0]?.name).toBe('github__listPullRequests'),
 );
 
+it('suggests a tool for the same thing before one for the same action', () => {
+  const tools = ['create_gist', 'issue_write'].map((name) => ({
+    name: `a__${name}`,
+    server: 'a',
+    tool: { name, inputSchema: {} },
+  }));
+  expect(nearNames('a__create_issue', tools).map(({ name }) => name)).toEqual(['a__issue_write']);
+});
+
 it.each(['make_coffee', 'hotel__nope'])('suggests nothing for %s', (typed) =>
   expect(
     nearNames(typed, [...entries, { name: 'hotel__ping', server: 'hotel', tool: { name: 'ping' } }] as any),
