@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import envPaths from 'env-paths';
+import { join } from 'node:path';
 import { McptareError } from '../error.ts';
 import type { Host } from '../system/host.ts';
 
@@ -15,12 +15,29 @@ export function currentHost(project?: string): Host {
       hint: 'Give --project an existing folder.',
     });
   }
-  const paths = envPaths('mcptare', { suffix: '' });
   return {
     home,
     cwd: realpathSync(project ?? '.'),
     env: { ...process.env },
     platform: process.platform,
-    dirs: { config: paths.config, cache: paths.cache, state: paths.data },
+    dirs: ownFolders(home),
+  };
+}
+
+/** Each platform's usual places. The env-paths package has the same, but throws on import for a user with no home. */
+function ownFolders(home: string): Host['dirs'] {
+  const under = (variable: string, usual: string): string => join(process.env[variable] || join(home, usual), 'mcptare');
+  if (process.platform === 'darwin') {
+    const library = (folder: string): string => join(home, 'Library', folder, 'mcptare');
+    return { config: library('Preferences'), cache: library('Caches'), state: library('Application Support') };
+  }
+  if (process.platform === 'win32') {
+    const [roaming, local] = [under('APPDATA', 'AppData/Roaming'), under('LOCALAPPDATA', 'AppData/Local')];
+    return { config: join(roaming, 'Config'), cache: join(local, 'Cache'), state: join(local, 'Data') };
+  }
+  return {
+    config: under('XDG_CONFIG_HOME', '.config'),
+    cache: under('XDG_CACHE_HOME', '.cache'),
+    state: under('XDG_DATA_HOME', '.local/share'),
   };
 }
