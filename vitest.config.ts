@@ -7,5 +7,11 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    // It warns of its settings for development each time that a test starts it.
+    onConsoleLog: (log) =>
+      !log
+        .trim()
+        .split('\n')
+        .every((line) => /^oidc-provider (WARNING|NOTICE): /.test(line)),
   },
 });

@@ -26,7 +26,8 @@ export function currentHost(project?: string): Host {
 
 /** Each platform's usual places. The env-paths package has the same, but throws on import for a user with no home. */
 function ownFolders(home: string): Host['dirs'] {
-  const under = (variable: string, usual: string): string => join(process.env[variable] || join(home, usual), 'mcptare');
+  const under = (variable: string, usual: string): string =>
+    join(process.env[variable] || join(home, usual), 'mcptare');
   if (process.platform === 'darwin') {
     const library = (folder: string): string => join(home, 'Library', folder, 'mcptare');
     return { config: library('Preferences'), cache: library('Caches'), state: library('Application Support') };

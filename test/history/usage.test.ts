@@ -111,7 +111,7 @@ describe('faults reported against other tools', () => {
       appendFileSync(file, filler);
     }
     appendFileSync(file, '{"type":"assistant","message":{"usage":{"input_tok');
-    const report = await s.json(['usage'], { env: { NODE_OPTIONS: '--max-old-space-size=64' } });
+    const report = await s.json(['usage'], { heapMb: 64 });
     expect(report.totals).toMatchObject({ requests: 12_000, inputTokens: 36_000, outputTokens: 24_000 });
     expect(callsOf(report)).toEqual({ db: 12_000 });
     expect(report.coverage.skippedLines).toBe(1);

@@ -11,7 +11,10 @@ test('a user with no HOME and no passwd entry is told to set HOME', async () => 
     code: 2,
     stderr: 'mcptare: HOME is not set\nSet HOME to your home folder.\n',
   });
-  expect(await home.run(['statusline'], { env })).toMatchObject({ code: 0, stdout: 'MCP ? · mcptare: HOME is not set\n' });
+  expect(await home.run(['statusline'], { env })).toMatchObject({
+    code: 0,
+    stdout: 'MCP ? · mcptare: HOME is not set\n',
+  });
 });
 
 test.each([

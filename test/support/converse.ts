@@ -1,6 +1,6 @@
 import { captureClaude, textsOf } from './capture-api.mjs';
 import { stdioGateway } from './gateway.ts';
-import { bin } from './paths.mjs';
+import { launch } from './scratch.mjs';
 
 export const largeStack =
   `github playwright context7 notion slack grafana-community splunk gmail kubernetes postgres-mcp-pro figma
@@ -11,7 +11,7 @@ export const use = (tool, input) => [{ name: `mcp__mcptare__${tool}`, input }];
 /** Runs the real Claude Code with the gateway as its one server, and gives the text of each tool result. */
 export async function converse(home, servers, flags, script, claudeArgs = []) {
   const warm = await stdioGateway(home, servers, flags);
-  const args = [bin, 'serve', '--servers', home.path('servers.json'), ...flags];
+  const args = launch(['serve', '--servers', home.path('servers.json'), ...flags]);
   home.write('~/.claude.json', { mcpServers: { mcptare: { command: 'node', args } } });
   const run = await captureClaude(home, { script, args: [...claudeArgs, '--allowedTools', 'mcp__mcptare'] });
   const blocks = run.requests.at(-1).messages.flatMap(({ content }) => content);

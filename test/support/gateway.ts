@@ -3,12 +3,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { onTestFinished } from 'vitest';
-import { bin } from './paths.mjs';
+import { launch } from './scratch.mjs';
 
 /** Runs `mcptare serve` on these `mcpServers` until the running test ends. `log()` is its standard error so far. */
 export function spawnGateway(scratch, servers, args = [], options = {}) {
   const file = scratch.write('servers.json', { mcpServers: servers });
-  const child = scratch.start(process.execPath, [bin, 'serve', '--servers', file, ...args], options);
+  const child = scratch.start(process.execPath, launch(['serve', '--servers', file, ...args]), options);
   let log = '';
   child.stderr.setEncoding('utf8').on('data', (text) => (log += text));
   child.stdin.on('error', () => {});

@@ -13,6 +13,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { bin, claude, shared } from './paths.mjs';
 
+/** Node's arguments to start mcptare. Its heap is capped in tests, so that each limit is met within that memory. */
+export const launch = (args, heapMb = 512) => [
+  ...(process.env.VITEST ? [`--max-old-space-size=${heapMb}`] : []),
+  bin,
+  ...args,
+];
+
 /**
  * A throwaway home and project with an environment built from nothing, in which the only `claude` is the one from
  * test/peers. Tests take it from `scratch()` in ./test-scratch.ts; benchmarks call `remove` themselves.
@@ -40,7 +47,7 @@ export function createScratch({ prefix = 'mcptare-' } = {}) {
   const start = (command, args, options = {}) =>
     spawn(command, args, { cwd: project, ...options, env: { ...env, ...options.env } });
   const exec = (command, args, { input = '', ...options } = {}) => finished(start(command, args, options), input);
-  const run = (args, options) => exec(process.execPath, [bin, ...args], options);
+  const run = (args, options) => exec(process.execPath, launch(args, options?.heapMb), options);
   const dirs = {
     config: path('~/.config/mcptare'),
     cache: path('~/.cache/mcptare'),
