@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
+import { checkArguments } from '../../src/catalog/check-arguments.ts';
 import { ParkedCalls } from '../../src/gateway/session/parked-calls.ts';
+import { parseMessages } from '../../src/gateway/session/parse-messages.ts';
 import { Cancellation } from '../../src/upstream/protocol/cancellation.ts';
 import { answerInputs } from '../../src/upstream/relay/answer-inputs.ts';
-import { stdioGateway } from '../support/gateway.ts';
+import { stdioGateway, toolServer } from '../support/gateway.ts';
 import { protocolServer } from '../support/protocol-server.mjs';
 import { scratch } from '../support/test-scratch.ts';
 
@@ -40,4 +42,35 @@ test('a server that asks without end is given up on', async () => {
   const asking = { result: { resultType: 'input_required', inputRequests: { roots: { method: 'roots/list' } } } };
   const exchange = { ask: async () => ({ result: { roots: [] } }) };
   await expect(answerInputs(asking, exchange, async () => asking)).rejects.toThrow('100 times');
+});
+
+test('a batch holds at most 100 messages', () => {
+  const batch = (length) => JSON.stringify(Array.from({ length }, (_, id) => ({ jsonrpc: '2.0', id, method: 'ping' })));
+  expect(parseMessages(batch(100)).messages).toHaveLength(100);
+  expect(parseMessages(batch(101)).fault.error.message).toBe('A batch holds at most 100 messages.');
+});
+
+test('arguments are checked for 20,000 steps, and the rest is left to the server', () => {
+  const schema = { type: 'object', properties: { list: { type: 'array', items: { type: 'number' } } } };
+  const faultsAfter = (length) => checkArguments(schema, { list: [...Array(length).fill(1), {}] });
+  expect([faultsAfter(19_000).length, faultsAfter(20_000).length]).toEqual([1, 0]);
+});
+
+test('a caller may have 1,000 streams open', async () => {
+  const { client } = await stdioGateway(scratch(), { up: protocolServer('legacy') }, [], { era: 'modern' });
+  const listen = () => client.listen({ toolsListChanged: true });
+  await Promise.all(Array.from({ length: 1000 }, listen));
+  await expect(listen()).rejects.toThrow('too many streams');
+});
+
+test('a search gives at most 25 matches, and 50 in a script', async () => {
+  const tools = Array.from({ length: 60 }, (_, index) => ({
+    name: `note${index}`,
+    description: 'A memo.',
+    inputSchema: {},
+  }));
+  const { say } = await stdioGateway(scratch(), { a: toolServer(tools) }, ['--mode', 'search', '--code']);
+  const found = async (...call) => new Set((await say(...call)).match(/note\d+/g)).size;
+  expect(await found('search_tools', { query: 'memo', limit: 60 })).toBe(25);
+  expect(await found('run_code', { code: 'return await search("memo", 60)' })).toBe(50);
 });

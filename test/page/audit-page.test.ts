@@ -154,6 +154,17 @@ describe.skipIf(lacksBrowser())('audit --html', () => {
     expect(await page.locator('#time .value b').allTextContents()).toEqual(['30', '6']);
   });
 
+  it('gives the least called of more than 12 servers one strip', async () => {
+    const home = scratch();
+    const servers = [...'abcdefghijklm'];
+    writeServers(home, servers);
+    writeConversation(home, { at: Date.now() - dayMs, calls: servers.map((server) => toolsOf(server)[0]) });
+    const { page } = await audited(home);
+    // The first strip is of requests.
+    expect(await page.locator('#time .strip').count()).toBe(13);
+    expect(await textOf(page, '#time')).toContain('2 others');
+  });
+
   it("shows another client's audit", async () => {
     const home = scratch();
     home.write('~/.cursor/mcp.json', { mcpServers: { a: stubServer('a') } });

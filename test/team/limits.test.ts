@@ -3,10 +3,16 @@ import { EventEmitter } from 'node:events';
 import { afterEach, expect, test, vi } from 'vitest';
 import { HttpSessions } from '../../src/gateway/http/http-sessions.ts';
 import { readBody } from '../../src/gateway/http/request-guards.ts';
+import { loggedArguments } from '../../src/gateway/team/logged-arguments.ts';
+import { storable } from '../../src/gateway/team/logged-text.ts';
 import { anonymous } from '../../src/gateway/team/member.ts';
 import { Members } from '../../src/gateway/team/members.ts';
 import { createRecorder } from '../../src/gateway/team/recorder.ts';
+import { resultTokens } from '../../src/gateway/team/result-tokens.ts';
+import { tokenVerifier } from '../../src/gateway/team/token-verifier.ts';
 import { Views } from '../../src/gateway/views.ts';
+import { heldDeadlines, until } from '../support/fake-time.ts';
+import { loopback } from '../support/loopback.ts';
 import { oidcProvider } from '../support/oidc.ts';
 
 afterEach(() => void vi.useRealTimers());
@@ -79,4 +85,27 @@ test('64 search indexes are kept', async () => {
   const indexes = await Promise.all(all.map((view) => views.indexOf(view)));
   expect(await views.indexOf(all[1])).toBe(indexes[1]);
   expect(await views.indexOf(all[0])).not.toBe(indexes[0]);
+});
+
+test('the log keeps 500 characters of a name and 16,384 of arguments', () => {
+  const long = 'a b '.repeat(1e6);
+  expect(storable(long)).toBe(`${long.slice(0, 500)}…`);
+  expect(JSON.parse(loggedArguments({ long }))).toBe(`${JSON.stringify({ long }).slice(0, 16_384)}…`);
+});
+
+test('a result of over 262,144 characters is counted from 32 samples', () => {
+  const counter = { text: vi.fn((text) => text.length / 4) };
+  const tokensOf = (length) => resultTokens({ content: [{ type: 'text', text: 'x'.repeat(length) }] }, counter);
+  expect([tokensOf(262_144), tokensOf(4e6)]).toEqual([65_536, 1e6]);
+  expect(counter.text.mock.calls.map(([text]) => text.length)).toEqual([262_144, ...Array(32).fill(1024)]);
+});
+
+test('an identity provider that is silent for 5 s counts as down', async () => {
+  const token = await (await oidcProvider()).token({ aud: 'team' });
+  const silent = await loopback(() => {});
+  const expire = heldDeadlines();
+  const claims = tokenVerifier(silent.url)(token, ['team']);
+  await until(() => silent.requests.length > 0);
+  expire(5000);
+  await expect(claims).rejects.toMatchObject({ code: 'issuer-down' });
 });

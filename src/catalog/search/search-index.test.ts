@@ -88,3 +88,16 @@ it.each(['make_coffee', 'hotel__nope'])('suggests nothing for %s', (typed) =>
     nearNames(typed, [...entries, { name: 'hotel__ping', server: 'hotel', tool: { name: 'ping' } }] as any),
   ).toEqual([]),
 );
+
+it('takes 10 needs, and searches more as one', () => {
+  expect([10, 11].map((count) => usualLimit('branch;'.repeat(count)))).toEqual([10, 5]);
+});
+
+it('indexes 8,000 characters of a description, and parameters 5 levels deep', () => {
+  const nested = (names) => (names.length > 0 ? { properties: { [names[0]]: nested(names.slice(1)) } } : {});
+  const inputSchema = nested(['apple', 'banana', 'cherry', 'damson', 'elder', 'guava']);
+  const tool = { name: 'b', description: `${'a '.repeat(3995)}walrus     zebra`, inputSchema };
+  const long = createSearchIndex([{ name: 'a__b', server: 'a', tool }]);
+  const isFound = (word) => long.search(word, { limit: 1 }).length > 0;
+  expect(['walrus', 'zebra', 'damson', 'elder', 'guava'].filter(isFound)).toEqual(['walrus', 'damson', 'elder']);
+});

@@ -27,8 +27,9 @@ export function parseMessages(text: string): Parsed {
     return { fault: faultMessage('parse', 'The message is not JSON.') };
   }
   if (isMessage(parsed)) return { messages: [parsed], isBatch: false };
-  if (Array.isArray(parsed) && parsed.length > 0 && parsed.length <= largestBatch && parsed.every(isMessage))
-    return { messages: parsed, isBatch: true };
+  if (Array.isArray(parsed) && parsed.length > largestBatch)
+    return { fault: faultMessage('invalidRequest', `A batch holds at most ${largestBatch} messages.`) };
+  if (Array.isArray(parsed) && parsed.length > 0 && parsed.every(isMessage)) return { messages: parsed, isBatch: true };
   const id = isJsonObject(parsed) && isRequestId(parsed.id) ? parsed.id : undefined;
   return { fault: faultMessage('invalidRequest', 'The message is not JSON-RPC 2.0.', id) };
 }

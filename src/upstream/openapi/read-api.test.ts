@@ -163,3 +163,16 @@ it('stays small when references multiply', () => {
   const { tool } = only('/', 'post', { requestBody: json(levels[0]), responses: { 200: json(levels[0]) } }, { levels });
   expect(JSON.stringify(tool).length).toBeLessThan(50_000);
 });
+
+it('cuts long descriptions, and lists no more than 1,000 values', () => {
+  const description = 'x'.repeat(5000);
+  const parameters = [1000, 1001].map((length) => ({
+    name: `of${length}`,
+    in: 'query',
+    schema: { description, enum: Array.from({ length }, (_, index) => index) },
+  }));
+  const { tool } = only('/a', 'get', { description, parameters });
+  const { of1000, of1001 } = tool.inputSchema.properties as any;
+  expect(tool.description).toBe(`${'x'.repeat(1500)}\nGET /a`);
+  expect([of1000.description.length, of1000.enum.length, of1001.enum]).toEqual([1000, 1000, undefined]);
+});
