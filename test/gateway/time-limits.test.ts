@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { localCaller } from '../../src/gateway/caller.ts';
 import { Gateway } from '../../src/gateway/gateway.ts';
@@ -5,6 +6,7 @@ import { HttpSessions } from '../../src/gateway/http/http-sessions.ts';
 import { ParkedCalls } from '../../src/gateway/session/parked-calls.ts';
 import { readSettings } from '../../src/gateway/settings.ts';
 import { Cancellation } from '../../src/upstream/protocol/cancellation.ts';
+import { fakeTimeouts } from '../support/fake-time.ts';
 import { eventsIn, textOf, toolServer } from '../support/gateway.ts';
 import { lacksShared } from '../support/needs.ts';
 import { patiently, processesWith } from '../support/processes.ts';
@@ -111,4 +113,24 @@ test('HTTP sessions: 2,000 a caller and 20,000 in all, of which the idlest makes
   vi.setSystemTime(Date.now() + 61 * minute);
   sessions.endIdle();
   expect([ended(ann).length, ended(listening).length]).toEqual([2000, 0]);
+});
+
+test('a server with known tools is restarted 5 times in a row, and then left down', async () => {
+  const home = scratch();
+  const servers = { a: toolServer(`[{ name: require('fs').readFileSync('name', 'utf8'), inputSchema: {} }]`) };
+  home.write('name', 'b');
+  expect(await say(await (await open(home, servers)).contextFor(localCaller), 'a__b')).toBe('ran b');
+  rmSync(home.path('name'));
+  const upstream = (await open(home, servers)).tenantOf('local', 'legacy', {}).upstreams.get('a');
+  const start = vi.spyOn(upstream, 'start');
+  fakeTimeouts();
+  void upstream.start().catch(() => {});
+  for (let starts = 1; starts <= 6; starts++) {
+    expect(start).toHaveBeenCalledTimes(starts);
+    await start.mock.results.at(-1).value.catch(() => {});
+    vi.advanceTimersByTime(200 * 2 ** (starts - 1));
+  }
+  vi.advanceTimersByTime(10 * minute);
+  expect(start).toHaveBeenCalledTimes(6);
+  vi.useRealTimers();
 });
