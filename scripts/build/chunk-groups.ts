@@ -6,7 +6,7 @@ const groups = {
   options: String.raw`cli/(output|option-parsers|money-options|current-host|database-option)`,
   paths: String.raw`claude-code/settings/find-paths`,
   rows: String.raw`claude-code/transcripts/(rows|scan/fields)`,
-  scan: String.raw`claude-code/transcripts/(scan/[\w-]+|scan-file|stop-inlining)`,
+  scan: String.raw`claude-code/transcripts/(scan/[\w-]+|scan-file|tune-engine)`,
   history: String.raw`claude-code/transcripts/(read-history|summarize-use|project-at|read-observations|workload-of|availability-of)`,
 };
 

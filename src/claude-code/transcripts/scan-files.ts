@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { workerFile } from '../../system/worker-file.ts';
 import { scanFile, takeJobs, type ScanJob, type ScanResult } from './scan-file.ts';
 import { skimAboveBytes } from './scan/skim-line.ts';
-import { stopInlining } from './stop-inlining.ts';
+import { tuneEngine } from './tune-engine.ts';
 
 /** `ownsProcess`: no other program shares this process, so the scan may change V8's settings. */
 export type EngineOptions = { ownsProcess?: boolean };
@@ -18,7 +18,7 @@ export async function scanFiles(jobs: ScanJob[], bytes: number, { ownsProcess }:
   const threads = Math.min(availableParallelism(), maxThreads, jobs.length, Math.floor(bytes / bytesPerThread));
   const tunes = Boolean(ownsProcess) && bytes > tuneAboveBytes;
   if (threads > 1) return scanOnThreads(jobs, threads, tunes);
-  if (tunes) stopInlining();
+  if (tunes) tuneEngine();
   return jobs.map((job) => scanFile(job, bytes > skimAboveBytes));
 }
 

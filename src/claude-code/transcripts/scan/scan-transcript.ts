@@ -18,7 +18,7 @@ export type Scan = Contents & {
   tail?: Contents;
 };
 
-const chunkBytes = 256 * 1024;
+const chunkBytes = 128 * 1024;
 export const maxLineBytes = 64 * 1024 * 1024;
 const newline = 0x0a;
 /** Shared by all scans. Only the pages that a long line reaches take memory. */
