@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /** One run of a whole process in a scratch home: wall and CPU milliseconds, and peak memory in MB. */
-export async function timeOnce(scratch, [command, ...args], { exits = [0], ...options } = {}) {
+async function timeOnce(scratch, [command, ...args], { exits = [0], ...options } = {}) {
   const report = join(scratch.root, 'time.txt');
   const started = performance.now();
   const result = await scratch.exec('/usr/bin/time', ['-q', '-f', '%U %S %M', '-o', report, command, ...args], options);

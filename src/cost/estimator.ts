@@ -12,7 +12,11 @@ export function estimatingCounter(model: Model): Counter {
   return createCounter(model, 'estimated', (text) => Math.round(sumRuns(text, model.family, weigh)));
 }
 
-/** Linear in the weights, which lets the fit read each feature by setting its weight to one. */
+/**
+ * Linear in the weights, which lets scripts/fit-estimator.mjs read each feature by setting its weight to one.
+ *
+ * @public
+ */
 export function weighRun(weights: Weights): Run {
   return ({ string: text }, start, end, kind, marks) => {
     const length = end - start;

@@ -4,7 +4,7 @@ import { McptareError } from '../error.ts';
 
 export type Position = { line: number; column: number };
 
-export function positionAt(text: string, offset: number): Position {
+function positionAt(text: string, offset: number): Position {
   const before = text.slice(0, offset);
   return { line: before.split('\n').length, column: offset - before.lastIndexOf('\n') };
 }

@@ -112,7 +112,7 @@ export function offeredTools(request) {
 }
 
 /** The list of tools that search can load: its heading, and a line for each tool. */
-export function announcementOf(request) {
+function announcementOf(request) {
   const list = /^(.*deferred[ -]tools.*)\n((?:[\w-]+(?:: .*)?(?:\n|$))+)/im;
   const [, heading, lines] =
     textsOf(request)

@@ -7,7 +7,7 @@ import { root } from './paths.mjs';
 const exec = promisify(execFile);
 
 /** npm keeps its user's registry and cache, but not the settings of the `npm test` that may be running. */
-export async function npm(cwd, ...args) {
+async function npm(cwd, ...args) {
   const inherited = /^npm_(?!config_(registry|cache|userconfig)$)|^NODE_ENV$/;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name)));
   env.PATH = env.PATH.replace(/[^:]*node_modules\/\.bin:/g, '');
