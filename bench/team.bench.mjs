@@ -130,7 +130,7 @@ export async function measure() {
     const keys = [await keyIn(database, 'first')];
     // A process for each key would take minutes.
     const [{ sqliteDialect }, { createKey }] = [await source('store/sqlite-dialect.ts'), await source('store/keys.ts')];
-    const store = new Kysely({ dialect: sqliteDialect(database) });
+    const store = new Kysely({ dialect: await sqliteDialect(database) });
     while (keys.length < clientCount)
       keys.push((await createKey(store, { name: `k${keys.length}`, terms: {} })).secret);
     await store.destroy();
