@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 
 const newline = 10;
 const longLineBytes = 32_768;
+const endBytes = 200;
 
 /**
  * Calls `onLine` for each line. One that passes `maxBytes` is dropped as it arrives, and `onOverflow` gets its ends.
@@ -19,13 +20,14 @@ export function readLines(
   const add = (part: Buffer) => {
     size += part.length;
     parts.push(part);
-    if (size > maxBytes) parts.splice(1, parts.length - 3);
+    if (size <= Math.max(maxBytes, 2 * endBytes)) return;
+    parts = [Buffer.concat(endsOf(Buffer.concat(parts)))];
   };
   const finish = () => {
     const [bytes, overflowed] = [Buffer.concat(parts), size > maxBytes];
     parts = [];
     size = 0;
-    if (overflowed) onOverflow(bytes.subarray(0, 200).toString(), bytes.subarray(-200).toString());
+    if (overflowed) onOverflow(...(endsOf(bytes).map(String) as [string, string]));
     else if (bytes.length >= longLineBytes) onLongLine(bytes);
     else onLine(bytes.toString());
   };
@@ -43,6 +45,8 @@ export function readLines(
   });
   stream.on('end', () => size > 0 && finish());
 }
+
+const endsOf = (bytes: Buffer): Buffer[] => [bytes.subarray(0, endBytes), bytes.subarray(-endBytes)];
 
 /** Writes lines, joining those of one turn of the event loop into one system call. */
 export function lineWriter(stream: Writable): (line: string | Buffer) => void {
