@@ -1,3 +1,4 @@
+import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { currentHost } from '../../src/cli/current-host.ts';
@@ -27,4 +28,15 @@ test.each([
   const { config, cache, state } = currentHost().dirs;
   vi.unstubAllGlobals();
   expect([config, cache, state]).toEqual(folders.map((folder) => join(folder)));
+});
+
+test('a config that would never end, or is huge, is refused unread, and a hidden one is empty', async () => {
+  const [endless, huge, hidden] = [scratch(), scratch(), scratch()];
+  symlinkSync('/dev/zero', endless.path('.mcptare.json'));
+  truncateSync(huge.write('.mcptare.json', ''), 256 * 2 ** 20 + 1);
+  symlinkSync('/dev/null', hidden.path('.mcptare.json'));
+  const refusal = (cause) => ({ code: 2, stderr: expect.stringContaining(`.mcptare.json is ${cause}`) });
+  expect(await endless.run(['audit'])).toMatchObject(refusal('a device'));
+  expect(await huge.run(['audit'])).toMatchObject(refusal('larger than 256 MiB'));
+  expect(await hidden.run(['audit'])).toMatchObject({ code: 0 });
 });

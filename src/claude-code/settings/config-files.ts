@@ -2,11 +2,9 @@ import { readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
 import { isJsonObject, type JsonObject } from '../../catalog/json.ts';
 import { codeOf } from '../../error.ts';
 import { jsonFault, parseLeniently, refuseDeepNesting } from '../../system/parse-json.ts';
+import { largestFile } from '../../system/read-text.ts';
 import type { SetupFile } from '../setup.ts';
 import { rememberText } from './origin-in.ts';
-
-/** Far above any real config, and far below what would exhaust memory. */
-const LARGEST_FILE = 256 * 2 ** 20;
 
 /** Reads config files as Claude Code does, and lists every one that was looked for. */
 export type ConfigFiles = {
@@ -29,7 +27,7 @@ export function configFiles(overrides: ReadonlyMap<string, string> = new Map()):
     if (!stats) return {};
     // A checkout can hold a link to a device, which would never end.
     if (!stats.isFile()) return { fault: 'it is not a file' };
-    if (stats.size > LARGEST_FILE) return { fault: 'it is larger than 256 MB' };
+    if (stats.size > largestFile) return { fault: 'it is larger than 256 MB' };
     try {
       const bytes = readFileSync(file);
       // Claude Code reads settings, and only settings, as Windows PowerShell writes them.
