@@ -52,6 +52,17 @@ test('finds the secrets of a config wherever they are', () => {
   expect(redact('lowercase opaque', remote)).toBe('*** ***');
 });
 
+test.each([
+  [['-p', 'hunter2'], '***'],
+  [['-k', 'P@ssw0rd'], '***'],
+  [['correcthorsebatterystaple'], '***'],
+  [['-p', '8080'], '8080'],
+  [['-p', 'server@1.2.3'], 'server@1.2.3'],
+  [['sequentialthinking'], 'sequentialthinking'],
+])('shows the last of the arguments %j as %s', (args, shown) => {
+  expect(redact(args.at(-1), secretsOf({ type: 'stdio', command: 'node', args, env: {} }))).toBe(shown);
+});
+
 test('a known secret never survives, whatever surrounds it', () => {
   fc.assert(
     fc.property(fc.string(), fc.stringMatching(/^[a-z]\w{5,30}$/), fc.string(), (before, secret, after) => {

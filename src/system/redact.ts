@@ -114,8 +114,10 @@ function inArguments(args: string[]): string[] {
   return args.flatMap((arg, index) => {
     const flag = args[index - 1] ?? '';
     const [, name = '', assigned = ''] = /^([\w.-]+)=(.*)$/s.exec(arg) ?? [];
-    const followsFlag = /^-[\w-]+$/.test(flag) && !arg.startsWith('-') && isSecretName(flag);
-    const isPlainName = /^[a-z_.:-]+$|\.\w{1,4}$/.test(arg) || /^(?:-e|--env)$/.test(flag);
+    // After -p comes a password, unless it is a port, a path or a package.
+    const isShortSecret = /^-[pPk]$/.test(flag) && !/^[\d.:]+$|^[@/~.]|@(?:latest|[\d.]+)$/.test(arg);
+    const followsFlag = /^-[\w-]+$/.test(flag) && !arg.startsWith('-') && (isShortSecret || isSecretName(flag));
+    const isPlainName = /^(?![a-z]{20})[a-z_.:-]+$|\.\w{1,4}$/.test(arg) || /^(?:-e|--env)$/.test(flag);
     const isBareKey = /^(?!-)[^\s/\\@=]{8,}$/.test(arg) && !isPlainName;
     return [
       ...(followsFlag || isBareKey ? [arg] : []),
