@@ -1,21 +1,37 @@
-// Writes schemas/ from the validators. `npm run schemas` runs it, and a test checks that the files are current.
+// Writes schemas/ from the validators and types. `npm run schemas` runs it, and a test checks that the files are current.
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { root } from '../test/support/paths.mjs';
+import { peer, root } from '../test/support/paths.mjs';
 import { source } from '../test/support/source.mjs';
 
+const ofValidator = async (module, name) =>
+  z.toJSONSchema((await source(module))[name], { io: 'input', target: 'draft-7' });
+
+/** Later releases may add fields to a report, so its schema allows others. */
+function ofType(module, name) {
+  const { createGenerator } = createRequire(import.meta.url)(peer('ts-json-schema-generator'));
+  const files = { path: join(root, 'src', module), tsconfig: join(root, 'tsconfig.json') };
+  const options = { skipTypeCheck: true, additionalProperties: true, topRef: false };
+  return createGenerator({ ...files, ...options }).createSchema(name);
+}
+
 const published = [
-  ['config', "mcptare's config", 'config/config-schema.ts', 'configSchema'],
-  ['project-config', "A project's .mcptare.json", 'config/config-schema.ts', 'projectConfigSchema'],
-  ['experiment', 'An experiment', 'config/experiment-schema.ts', 'experimentSchema'],
+  ['config', "mcptare's config", ofValidator, 'config/config-schema.ts', 'configSchema'],
+  ['project-config', "A project's .mcptare.json", ofValidator, 'config/config-schema.ts', 'projectConfigSchema'],
+  ['experiment', 'An experiment', ofValidator, 'config/experiment-schema.ts', 'experimentSchema'],
+  ['experiment-report', "An experiment's runs", ofValidator, 'experiment/experiment-record.ts', 'recordSchema'],
+  ['audit-report', 'An audit', ofType, 'audit/audit-report.ts', 'Audit'],
+  ['usage-report', 'Usage from history', ofType, 'audit/usage/usage-report.ts', 'UsageReport'],
+  ['count-report', 'A count of tools', ofType, 'counting/count-tools.ts', 'ToolCount'],
 ];
 
 /** The text of each schema, by its file. */
 export async function schemaFiles() {
   const files = new Map();
-  for (const [name, title, module, exported] of published) {
-    const { $schema, ...schema } = z.toJSONSchema((await source(module))[exported], { io: 'input', target: 'draft-7' });
+  for (const [name, title, schemaOf, module, exported] of published) {
+    const { $schema, ...schema } = await schemaOf(module, exported);
     files.set(join(root, `schemas/${name}.schema.json`), `${JSON.stringify({ $schema, title, ...schema }, null, 2)}\n`);
   }
   return files;
