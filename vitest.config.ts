@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
     setupFiles: ['test/support/seed.ts'],
-    testTimeout: 120_000,
+    testTimeout: 120_000 + 1000 * Number(process.env.FUZZ_SECONDS ?? 0),
     hookTimeout: 120_000,
     maxWorkers: 2,
     // It warns of its settings for development each time that a test starts it.

@@ -2,6 +2,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { argumentObjects, brokenSchemas, inputSchemas } from '../../test/support/schema-arbitraries.ts';
+import { runs } from '../../test/support/seed.ts';
 import { checkArguments } from './check-arguments.ts';
 import { compactTool } from './compact-tool.ts';
 import { describeTools } from './signature/describe-tools.ts';
@@ -102,7 +103,7 @@ it('survives broken and very deep schemas', () => {
     const budget = { tokens: 300, count: (text) => text.length };
     expect(describeTools([{ label: 't', tool, returns: inputSchema }], budget)).toMatch(/^t/);
   };
-  fc.assert(fc.property(brokenSchemas, argumentObjects, use), { numRuns: 1000 });
+  fc.assert(fc.property(brokenSchemas, argumentObjects, use), runs(1000));
   use(
     Array.from({ length: 20_000 }).reduce((a) => ({ type: ['object', 'object'], properties: { a } }), {}),
     {},

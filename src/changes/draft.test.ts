@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { createScanner, parse } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
+import { runs } from '../../test/support/seed.ts';
 import { draftOf } from './draft.ts';
 import { revertSteps } from './revert-steps.ts';
 
@@ -139,7 +140,7 @@ describe('JSON', () => {
           ).toBe(true);
         if (step?.op !== 'drop') expect(valueOf(reverted(result, syntax))).toEqual(valueOf(before));
       }),
-      process.env.FUZZ_SECONDS ? {} : { numRuns: 1500 },
+      runs(1500),
     );
   });
 
@@ -160,7 +161,7 @@ describe('JSON', () => {
         });
         expect(edited(before, fitting, 'jsonc').text).toBe(text);
       }),
-      process.env.FUZZ_SECONDS ? {} : { numRuns: 500 },
+      runs(500),
     );
   });
 });

@@ -11,6 +11,7 @@ import { findModel } from '../../src/cost/model.ts';
 import { loadCounter } from '../../src/counting/load-counter.ts';
 import { captureClaude, offeredTools } from '../support/capture-api.mjs';
 import { lacksShared } from '../support/needs.ts';
+import { runs } from '../support/seed.ts';
 import { catalogServer, referenceServers, stubServer } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
 import { dayMs, filesUnder, findingOf, toolsOf, writeConversation, writeDays, writeServers } from './homes.ts';
@@ -171,7 +172,7 @@ describe.skipIf(lacksShared())('fix', () => {
         removals += edits.length;
       },
     );
-    await fc.assert(property, process.env.FUZZ_SECONDS ? {} : { numRuns: 60 });
+    await fc.assert(property, runs(60));
     expect(removals).toBeGreaterThan(20);
   });
 });

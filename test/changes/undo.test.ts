@@ -18,6 +18,7 @@ import { listChanges } from '../../src/changes/list-changes.ts';
 import { planChange } from '../../src/changes/plan-change.ts';
 import { undo } from '../../src/changes/undo.ts';
 import { bin } from '../support/paths.mjs';
+import { runs } from '../support/seed.ts';
 import { scratch } from '../support/test-scratch.ts';
 
 const disable = (file, value = 'idle'): any => ({ file, op: 'add', path: ['projects', '/p', 'off'], value });
@@ -43,7 +44,7 @@ test('edit then undo is the identity', async () => {
       await undo(s.host);
       expect(s.read(file)).toBe(text);
     }),
-    process.env.FUZZ_SECONDS ? {} : { numRuns: 40 },
+    runs(40),
   );
 });
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { declarationsOf } from '../../src/catalog/signature/declarations-of.ts';
 import { brokenSchemas, inputSchemas } from '../support/schema-arbitraries.ts';
+import { runs } from '../support/seed.ts';
 import { scratch } from '../support/test-scratch.ts';
 import { complaintsAbout } from './compile.ts';
 
@@ -23,5 +24,5 @@ it('writes types that compile for any schema, valid or broken', async () => {
     const complaints = await complaintsAbout(home, home.write('tools.d.ts', text));
     expect(complaints.replace(/tools\.d\.ts\((\d+),\d+\)/g, (_, line) => text.split('\n')[line - 1]!)).toBe('');
   });
-  await fc.assert(compiles, process.env.FUZZ_SECONDS ? {} : { numRuns: 2 });
+  await fc.assert(compiles, runs(2));
 });

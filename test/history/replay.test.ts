@@ -7,6 +7,7 @@ import { footprint } from '../../src/cost/footprint.ts';
 import { createPricing, promptTokensOf } from '../../src/cost/pricing.ts';
 import { project } from '../../src/cost/project.ts';
 import { createScratch } from '../support/scratch.mjs';
+import { runs } from '../support/seed.ts';
 import { call } from '../support/transcript.ts';
 import { historyOf, writeSession } from './histories.ts';
 
@@ -92,7 +93,6 @@ const works = fc.array(fc.array(turn, { minLength: 8, maxLength: 30 }), { minLen
 
 const allDeferred = { db: 'deferred', docs: 'deferred', idle: 'deferred' };
 const allUpfront = { db: 'upfront', docs: 'upfront', idle: 'upfront' };
-const runs = process.env.FUZZ_SECONDS ? {} : { numRuns: 10 };
 
 test.each([
   ['up front', allUpfront],
@@ -106,7 +106,7 @@ test.each([
       expect(messagesOnly.requests + replayed.searchRequests).toBe(real.requests);
       expect((messagesOnly.cost + replayed.cost) / real.cost).toBeCloseTo(1, 3);
     }),
-    runs,
+    runs(10),
   );
 });
 
@@ -125,6 +125,6 @@ test.each([
       expect(old.searchRequests - next.searchRequests).toBe(paid.requests - wouldPay.requests);
       expect(Math.abs(old.cost - next.cost - (paid.cost - wouldPay.cost)) / paid.cost).toBeLessThan(shareOfBill);
     }),
-    runs,
+    runs(10),
   );
 });

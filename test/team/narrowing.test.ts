@@ -5,6 +5,7 @@ import { openStore } from '../../src/store/open-store.ts';
 import { connect } from '../support/gateway.ts';
 import { oidcProvider } from '../support/oidc.ts';
 import { patiently } from '../support/processes.ts';
+import { runs } from '../support/seed.ts';
 import { ask, bearer, call, team, toolsOf } from './team.ts';
 
 const tools = ['a', 'b'].flatMap((server) => ['read', 'peek', 'write'].map((tool) => `${server}__${tool}`));
@@ -133,7 +134,7 @@ test('no mix of key, role, URL and header reaches anything outside the grant, by
   const examples = [...alone, { header: { servers: ['b'] } }, { profile: 'r' }, { caller: ['u', 'v'] }].map((mix) => [
     { caller: {}, header: {}, ...mix },
   ]);
-  await fc.assert(property, { examples, ...(!process.env.FUZZ_SECONDS && { numRuns: 45 }) });
+  await fc.assert(property, { examples, ...runs(45) });
   expect(totals.granted / totals.runs).toBeGreaterThan(1);
 });
 

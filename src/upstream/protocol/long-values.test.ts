@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../test/support/seed.ts';
 import { longMembers } from './long-members.ts';
 import { parseKeeping, writeKeeping } from './long-values.ts';
 
@@ -32,7 +33,7 @@ test('reads and writes what JSON.parse and JSON.stringify do', () => {
       expect(String(writeKeeping(value)) === json).toBe(true);
       expect(JSON.stringify(value) === json).toBe(true);
     }),
-    { numRuns: 30 },
+    runs(30),
   );
 });
 
@@ -51,7 +52,7 @@ test('takes for JSON just what JSON.parse does, when a byte is damaged', () => {
       );
       expect(isOneMember).toBe(accepts(() => JSON.parse(String(inner))));
     }),
-    { numRuns: 3000 },
+    runs(3000),
   );
 });
 
