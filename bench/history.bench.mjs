@@ -1,4 +1,4 @@
-// HISTORY_SIZES=1GB,10GB chooses other sizes.
+// HISTORY_SIZES=100MB,1GB chooses other sizes.
 import { appendFileSync, chmodSync, copyFileSync, rmSync } from 'node:fs';
 import { bin, peer } from '../test/support/paths.mjs';
 import { createScratch } from '../test/support/scratch.mjs';
@@ -6,10 +6,11 @@ import { row, timeCommands } from './harness.mjs';
 import { oneMoreTurn, writeHistory } from './write-history.mjs';
 
 const usage = ['node', bin, 'usage', '--all-projects', '--json'];
+const coldLabel = (size) => `\`usage\`, ${size}, no index`;
 
 export async function measure() {
   const rows = [];
-  for (const size of (process.env.HISTORY_SIZES ?? '100MB,1GB').split(',')) {
+  for (const size of (process.env.HISTORY_SIZES ?? '100MB,1GB,10GB').split(',')) {
     const scratch = createScratch();
     try {
       rows.push(...(await measureSize(scratch, size)));
@@ -17,7 +18,18 @@ export async function measure() {
       scratch.remove();
     }
   }
-  return rows;
+  return [...rows, ...growth(rows)];
+}
+
+function growth(rows) {
+  const [usual, tenfold] = ['1GB', '10GB'].map((size) => rows.find(({ what }) => what === coldLabel(size)));
+  if (!usual || !tenfold) return [];
+  const grown = (what, key, unit) =>
+    row(`\`usage\` at ten times 1GB: ${what}`, tenfold[key], unit, {
+      peer: { name: 'at 1GB', value: usual[key] },
+      target: { ofPeer: 10 },
+    });
+  return [grown('time', 'value', 'ms'), grown('memory', 'mb', 'MB')];
 }
 
 async function measureSize(scratch, size) {
@@ -38,11 +50,9 @@ async function measureSize(scratch, size) {
   const beside = (value) => ({ name: 'ccusage', value });
   const target = (value) => (size === '1GB' ? value : undefined);
   return [
-    row(`\`usage\`, ${size}, no index`, cold.wall, 'ms', {
-      peer: beside(theirs.wall),
-      target: target({ ofPeer: 1 }),
-      mb: cold.mb,
-    }),
+    ...(size === '1GB' ? [1, 0.5] : [undefined]).map((ofPeer) =>
+      row(coldLabel(size), cold.wall, 'ms', { peer: beside(theirs.wall), target: ofPeer && { ofPeer }, mb: cold.mb }),
+    ),
     row(`\`usage\`, ${size}, no index: CPU`, cold.cpu, 'ms', { peer: beside(theirs.cpu) }),
     row(`\`usage\`, ${size}, no index: memory`, cold.mb, 'MB', {
       peer: beside(theirs.mb),

@@ -1,5 +1,6 @@
+import { stacks } from '../test/support/servers.mjs';
 import { row } from './harness.mjs';
-import { figures, geometricMean, ratios, runStack, stacks } from './tokens/run-stack.mjs';
+import { figures, geometricMean, ratios, runStack } from './tokens/run-stack.mjs';
 
 /** Bifrost's published savings at 96, 251 and 508 tools, on tasks of its own. */
 const published = { small: 58, medium: 84.5, large: 92.8 };

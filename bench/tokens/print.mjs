@@ -1,5 +1,6 @@
 // npm run bench:tokens [-- STACK...] prints the tokens and money of whole tasks on the real Claude Code.
-import { figures, geometricMean, ratios, runStack, stacks } from './run-stack.mjs';
+import { stacks } from '../../test/support/servers.mjs';
+import { figures, geometricMean, ratios, runStack } from './run-stack.mjs';
 
 const line = (cells) => console.log(`| ${cells.join(' | ')} |`);
 const whole = (value) => Math.round(value).toLocaleString('en-US');

@@ -1,25 +1,13 @@
 import { createScratch } from '../../test/support/scratch.mjs';
-import { catalogServer } from '../../test/support/servers.mjs';
 import { tasks } from './tasks.mjs';
-
-const medium =
-  'github playwright context7 notion slack grafana-community splunk gmail kubernetes postgres-mcp-pro figma';
-
-export const stacks = {
-  small: 'context7 playwright postgres-mcp-pro filesystem memory chrome-devtools'.split(' '),
-  medium: medium.split(' '),
-  large: `${medium} atlassian google-workspace supabase stripe hubspot`.split(' '),
-};
 
 const unusedBuiltins = ['Workflow', 'ScheduleWakeup', 'ReportFindings', 'ListAgents'];
 
 /** Asks `install` what it would do with a stack, and runs the tasks under that gateway, advised or not, and its rivals. */
-export async function runStack(servers) {
+export async function runStack(mcpServers) {
   const scratch = createScratch();
   try {
-    scratch.write('~/.claude.json', {
-      mcpServers: Object.fromEntries(servers.map((name) => [name, catalogServer(name)])),
-    });
+    scratch.write('~/.claude.json', { mcpServers });
     const advice = await scratch.json(['install', '--dry-run']);
     const { mode, code, pin } = advice;
     const gateway = { mode, code, pin, servers: advice.servers };

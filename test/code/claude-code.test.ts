@@ -2,12 +2,12 @@ import { describe, expect, it } from 'vitest';
 import { findModel } from '../../src/cost/model.ts';
 import { loadCounter } from '../../src/counting/load-counter.ts';
 import { githubDocument } from '../search/retrieval-sets.mjs';
-import { captureClaude } from '../support/capture-api.mjs';
-import { converse, largeStack, tokensOf, use } from '../support/converse.ts';
+import { captureClaude, tokensOf } from '../support/capture-api.mjs';
+import { converse, use } from '../support/converse.ts';
 import { stdioGateway } from '../support/gateway.ts';
 import { loopback } from '../support/loopback.ts';
 import { lacksShared } from '../support/needs.ts';
-import { catalogServer } from '../support/servers.mjs';
+import { stacks } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
 import { generatedApi } from './generated-api.mjs';
 import { trackerHome } from './tracker.ts';
@@ -29,18 +29,18 @@ it('the real Claude Code runs a script, which a denied or unapproved tool does n
 });
 
 describe.skipIf(lacksShared())('tokens in every request', () => {
-  const stacks = {
-    'the large stack': () => Object.fromEntries(largeStack.map((name) => [name, catalogServer(name)])),
+  const upstreams = {
+    'the large stack': () => stacks.large,
     "GitHub's API": (_, baseUrl) => ({ github: { type: 'openapi', document: githubDocument, baseUrl } }),
     'an API of 2,600 operations': (home, baseUrl) => ({
       things: { type: 'openapi', document: home.write('api.json', generatedApi(2600)), baseUrl },
     }),
   };
 
-  it.each(Object.keys(stacks))('are at most 1,000 for %s, with no room left for familiar tools', async (stack) => {
+  it.each(Object.keys(upstreams))('are at most 1,000 for %s, with no room left for familiar tools', async (stack) => {
     const home = scratch();
     const api = await loopback((_, response) => response.end('{}'));
-    const servers = stacks[stack](home, api.url);
+    const servers = upstreams[stack](home, api.url);
     const earlier = await stdioGateway(home, servers, [...flags, '--approve', '*']);
     const code = 'await Promise.allSettled((await search("list; get", 50)).map(({ name }) => tools[name]()))';
     await earlier.say('run_code', { code });

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { findModel } from '../../src/cost/model.ts';
 import { loadCounter } from '../../src/counting/load-counter.ts';
-import { captureClaude, offeredTools } from '../support/capture-api.mjs';
-import { converse, largeStack, tokensOf, use } from '../support/converse.ts';
+import { captureClaude, offeredTools, tokensOf } from '../support/capture-api.mjs';
+import { converse, use } from '../support/converse.ts';
 import { eventsIn, toolServer } from '../support/gateway.ts';
 import { lacksShared } from '../support/needs.ts';
-import { catalogServer, faultyServer, referenceServers } from '../support/servers.mjs';
+import { faultyServer, referenceServers, stacks } from '../support/servers.mjs';
 import { scratch } from '../support/test-scratch.ts';
 
 describe.skipIf(lacksShared())('the real Claude Code', () => {
@@ -72,8 +72,7 @@ describe.skipIf(lacksShared())('the real Claude Code', () => {
     const home = scratch();
     const counter = await loadCounter(home.host, findModel('claude-opus-5-6'));
     const bare = await captureClaude(home);
-    const servers = Object.fromEntries(largeStack.map((name) => [name, catalogServer(name)]));
-    const { request, say } = await converse(home, servers, [], []);
+    const { request, say } = await converse(home, stacks.large, [], []);
     expect(counter.basis).toBe('counted');
     expect(offeredTools(request).upfront).toContain('mcp__mcptare__search_tools');
     expect(tokensOf(request, counter) - tokensOf(bare.request, counter)).toBeLessThanOrEqual(700);

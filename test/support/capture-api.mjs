@@ -120,3 +120,9 @@ function announcementOf(request) {
       .find(Boolean) ?? [];
   return heading && { heading, names: lines.trim().split('\n') };
 }
+
+export const tokensOf = (request, counter) =>
+  request.tools.reduce(
+    (sum, tool) => sum + (tool.defer_loading ? 0 : counter.tool(tool)),
+    counter.text(textsOf(request).join('\n')),
+  );

@@ -1,10 +1,6 @@
-import { captureClaude, textsOf } from './capture-api.mjs';
+import { captureClaude } from './capture-api.mjs';
 import { stdioGateway } from './gateway.ts';
 import { launch } from './scratch.mjs';
-
-export const largeStack =
-  `github playwright context7 notion slack grafana-community splunk gmail kubernetes postgres-mcp-pro figma
-  atlassian google-workspace supabase stripe hubspot`.split(/\s+/);
 
 export const use = (tool, input) => [{ name: `mcp__mcptare__${tool}`, input }];
 
@@ -18,9 +14,3 @@ export async function converse(home, servers, flags, script, claudeArgs = []) {
   const results = blocks.filter(({ type }) => type === 'tool_result').map(({ content }) => JSON.stringify(content));
   return { ...run, results, say: warm.say };
 }
-
-export const tokensOf = (request, counter) =>
-  request.tools.reduce(
-    (sum, tool) => sum + (tool.defer_loading ? 0 : counter.tool(tool)),
-    counter.text(textsOf(request).join('\n')),
-  );

@@ -12,6 +12,17 @@ export const faultyServer = (name, log, mode = 'plain') => ({
   args: [shared('tools/faulty-server.mjs'), name, log, mode],
 });
 
+const stackOf = (names) => Object.fromEntries(names.split(' ').map((name) => [name, catalogServer(name)]));
+const medium =
+  'github playwright context7 notion slack grafana-community splunk gmail kubernetes postgres-mcp-pro figma';
+
+/** Real catalogs of 97, 253 and 511 tools. */
+export const stacks = {
+  small: stackOf('context7 playwright postgres-mcp-pro filesystem memory chrome-devtools'),
+  medium: stackOf(medium),
+  large: stackOf(`${medium} atlassian google-workspace supabase stripe hubspot`),
+};
+
 /** The four reference servers, with their files kept in `folder`. */
 export function referenceServers(folder) {
   const server = (name, ...args) => ({
