@@ -60,8 +60,9 @@ test('writes a value as it is after a change, not as it came', () => {
   const value = parseKeeping(
     Buffer.from(JSON.stringify({ a: { b: { list: Array(9000).fill(1), text: 'x'.repeat(9000) } } })),
   );
+  value.a.b.list.length = 1;
+  expect(value.a.b.text).toHaveLength(9000);
   expect(writeKeeping(value)).toBeInstanceOf(Buffer);
   value.a.b.text = 'short';
-  value.a.b.list.length = 1;
   expect(writeKeeping(value)).toBe('{"a":{"b":{"list":[1],"text":"short"}}}');
 });

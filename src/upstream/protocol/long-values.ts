@@ -6,6 +6,7 @@ import { longMembers, type Span } from './long-members.ts';
 // would be most of its work. So they stay the bytes that they came as, until something reads them.
 
 const shortestKept = 8192;
+const quote = 0x22;
 const mark = `long${Math.random().toString(36).slice(2)}:`;
 const marked = new RegExp(`"${mark}(\\d+)"`);
 /** Below the fields of a message's result, which get copied. */
@@ -36,7 +37,7 @@ export function parseKeeping(bytes: Buffer): unknown {
   return value;
 }
 
-/** `writeExact`, with the values that nobody has read since `parseKeeping` copied as they came. */
+/** `writeExact`, with the values that cannot have changed since `parseKeeping` copied as they came. */
 export function writeKeeping(value: unknown): string | Buffer {
   const literals: Buffer[] = (spliced = []);
   try {
@@ -58,13 +59,16 @@ function spansToKeep(bytes: Buffer): Span[] {
   }
 }
 
-/** Once read, a value may be changed, so it becomes a plain one. */
+/** Once read, an object may be changed, so it becomes a plain value. A string keeps its bytes until it is replaced. */
 function keep(holder: object, key: string, literal: Buffer): void {
   const plain = { enumerable: true, configurable: true };
   const settle = (value: unknown): unknown => {
     Object.defineProperty(holder, key, { ...plain, writable: true, value });
     return value;
   };
-  const get = () => (spliced ? mark + (spliced.push(literal) - 1) : settle(parseExact(literal.toString())));
+  let text: unknown;
+  const read = (): unknown =>
+    literal[0] === quote ? (text ??= JSON.parse(literal.toString())) : settle(parseExact(literal.toString()));
+  const get = () => (spliced ? mark + (spliced.push(literal) - 1) : read());
   Object.defineProperty(holder, key, { ...plain, get, set: settle });
 }
